@@ -1,0 +1,115 @@
+"""How templates see a record: columns by a plain name, and cells that stay as typed yet compare as numbers."""
+
+import operator
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from engine.base.errors import ItemError
+
+EVERY_COLUMN = "*"
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
+_NUMBER = r"[+-]?(?:\d+|[1-9]\d{{0,2}}(?:[{group} '\u00a0\u202f]\d{{3}})+)(?:{point}\d+)?(?:[eE][+-]?\d{{1,2}})?"
+_ENGLISH = re.compile(_NUMBER.format(group=",", point=r"\."))
+_GERMAN = re.compile(_NUMBER.format(group=".", point=","))
+
+
+@lru_cache(maxsize=4096)
+def column_name(header: str) -> str:
+    """`Preis (EUR)` is `preis_eur`, and `Größe` is `groesse`."""
+    lower = unicodedata.normalize("NFKC", header).lower().translate(_UMLAUTS)
+    return re.sub(r"[\W_]+", "_", lower).strip("_")
+
+
+def readings(text: str) -> list[float]:
+    """The numbers that a text can mean: none, one, or two for the likes of 1.234."""
+    spelled = text.strip("€$£% \u00a0").replace("−", "-")
+    found = {
+        float(re.sub(rf"[{group} '\u00a0\u202f]", "", spelled).replace(",", "."))
+        for pattern, group in ((_ENGLISH, ","), (_GERMAN, "."))
+        if pattern.fullmatch(spelled)
+    }
+    return sorted(found)
+
+
+def number(text: str) -> int | float:
+    found = readings(text)
+    if len(found) != 1:
+        raise _no_number(text, found)
+    return int(found[0]) if found[0].is_integer() else found[0]
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _no_number(text: str, found: list[float]) -> ItemError:
+    if found:
+        return ItemError(f"'{text}' can mean {found[0]:g} or {found[1]:g}. Write it without a thousands separator.")
+    return ItemError(f"{f'{text!r}' if text else 'An empty cell'} is used as a number, but is none. Mend the record.")
+
+
+def _comparison(compare: Callable[[Any, Any], bool], *, orders: bool) -> Callable[["Cell", Any], bool]:
+    def method(cell: "Cell", other: Any) -> bool:
+        text = str(cell)
+        if isinstance(other, bool) and not orders:
+            return compare({"true": True, "wahr": True, "false": False, "falsch": False}.get(text.lower()), other)
+        if orders and isinstance(other, Cell) and readings(text) and readings(other):
+            other = number(other)
+        if not is_number(other):
+            return compare(text, str(other) if isinstance(other, str) else other)
+        found = readings(text)
+        answers = {compare(reading, other) for reading in found}
+        if len(answers) == 1:
+            return answers.pop()
+        if orders or answers:
+            raise _no_number(text, found)
+        return compare(text, other)
+
+    return method
+
+
+class Cell(str):
+    """Text from a record. Compared with a number it counts as one, in German or English spelling."""
+
+    __slots__ = ()
+    __hash__ = str.__hash__
+    __eq__ = _comparison(operator.eq, orders=False)
+    __ne__ = _comparison(operator.ne, orders=False)
+    __lt__ = _comparison(operator.lt, orders=True)
+    __le__ = _comparison(operator.le, orders=True)
+    __gt__ = _comparison(operator.gt, orders=True)
+    __ge__ = _comparison(operator.ge, orders=True)
+
+
+class Columns(Mapping[str, Any]):
+    """A record as `source`. It adds each column that is read to `used`, so that only a change to one redoes work."""
+
+    def __init__(self, values: Mapping[str, Any], used: set[str] | None = None) -> None:
+        self._values = values
+        self._used = set() if used is None else used
+
+    def __getitem__(self, name: str) -> Any:
+        column = name if name in self._values else column_name(str(name))
+        self._used.add(column)
+        return _as_cells(self._values[column])
+
+    def __iter__(self) -> Iterator[str]:
+        self._used.add(EVERY_COLUMN)
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __str__(self) -> str:
+        return "\n".join(f"{name}: {value}" for name, value in self.items() if value != "")
+
+
+def _as_cells(value: Any) -> Any:
+    if value is None or isinstance(value, str):
+        return Cell(value or "")
+    if isinstance(value, list):
+        return [_as_cells(entry) for entry in value]
+    return {key: _as_cells(entry) for key, entry in value.items()} if isinstance(value, dict) else value

@@ -1,0 +1,74 @@
+"""The base of everything that a playbook or recipe can set, and the value types that those settings share."""
+
+from datetime import timedelta
+from functools import cache
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, GetCoreSchemaHandler, WithJsonSchema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import CoreSchema, core_schema
+
+from engine.base.clock import parse_duration, spell_duration
+
+
+class Options(BaseModel):
+    """Typed, frozen settings. The docstring under a field is its description in the schema and the reference."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, validate_default=True
+    )
+
+    shorthand: ClassVar[str | None] = None
+    """The option that a bare value sets: `forbidden: [a]` for `forbidden: {terms: [a]}`."""
+
+
+class _Marked(str):
+    """Text whose type tells the compiler how to check it."""
+
+    __slots__ = ()
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: object, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
+
+
+class Template(_Marked):
+    """A Jinja template. The compiler checks its syntax, variables, columns and filters."""
+
+
+class Condition(_Marked):
+    """A Jinja expression that gives true or false, checked as a template is."""
+
+
+class PromptName(_Marked):
+    """A file of prompts/ without its ending. The compiler loads it into `Playbook.prompts`."""
+
+
+def _duration(value: object) -> timedelta:
+    return value if isinstance(value, timedelta) else parse_duration(str(value))
+
+
+Duration = Annotated[timedelta, BeforeValidator(_duration), WithJsonSchema({"type": ["string", "number"]})]
+
+
+class _Schema(GenerateJsonSchema):
+    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
+        # An optional key is left out. One that stands there empty is a slip, such as an unquoted #tag.
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        found = super().default_schema(schema)
+        return {key: value for key, value in found.items() if key != "default" or value is not None}
+
+    def encode_default(self, dft: Any) -> Any:
+        if isinstance(dft, BaseModel):
+            return None
+        return spell_duration(dft) if isinstance(dft, timedelta) else super().encode_default(dft)
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+@cache
+def schema_of(options: type[Options]) -> dict[str, Any]:
+    return options.model_json_schema(schema_generator=_Schema)

@@ -1,0 +1,30 @@
+"""Where things lie: a user's workspace, its storage, and the files that come with the engine."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+BUNDLED = _PACKAGE.parent if (_PACKAGE.parent / "pyproject.toml").is_file() else _PACKAGE / "bundled"
+"""Holds playbooks/, prompts/, adapters/ and schemas/: the checkout itself, or their copy in the wheel."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    storage: Path
+
+    @classmethod
+    def of(cls, playbook: Path) -> "Workspace":
+        folder = playbook.absolute().parent.resolve()
+        root = folder.parent if folder.name == "playbooks" else folder
+        return cls(root, root / "storage")
+
+    def candidates(self, folder: str, file_name: str) -> list[Path]:
+        """Where a prompt or recipe may lie; the first that exists counts."""
+        return [self.root / folder / file_name, BUNDLED / folder / file_name]
+
+    def names(self, folder: str, ending: str) -> set[str]:
+        return {path.stem for top in (self.root, BUNDLED) for path in (top / folder).glob(f"*{ending}")}
+
+    def lock(self, name: str) -> Path:
+        return self.storage / "locks" / f"{name}.lock"

@@ -1,0 +1,216 @@
+"""YAML as people mean it: `no`, `18:00` and `01067` stay text, and every value knows its line and column."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NoReturn
+
+import yaml
+
+from engine.base.errors import Fault, Faults
+
+Keys = tuple[str | int, ...]
+MAX_DEPTH = 40
+MAX_VALUES = 200_000
+
+_INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
+_DECIMAL = re.compile(r"-?(0|[1-9]\d*)\.\d+")
+_WORDS = {spelling: value for word, value in (("true", True), ("false", False), ("null", None))
+          for spelling in (word, word.title(), word.upper())} | {"": None, "~": None}  # fmt: skip
+_BRACES = "A value that starts with {{ needs quotes around it."
+_HINTS = (
+    (r"^ *\t", "Indent with spaces, not tabs."),
+    (r"""[:,\[-]\s*\{[{%]""", _BRACES),
+    (r"""[{\[][^"']*\$\{""", "Inside { } or [ ], a value with ${...} needs quotes around it."),
+    (r"""[:,\[-]\s*[*@%`]""", "A value that starts with *, @, % or ` needs quotes around it."),
+    (r'"[^"]*\\', "Between double quotes a backslash starts an escape. Use single quotes or forward slashes."),
+    (r"""\w: [^"'{\[]*:(\s|$)""", "A value that holds a colon and a space needs quotes around it."),
+)
+
+
+class SpelledFloat(float):
+    """A decimal number that prints as it was typed: 12.50, not 12.5."""
+
+    spelling: str
+
+    def __str__(self) -> str:
+        return self.spelling
+
+
+def plain_value(text: str) -> Any:
+    """What an unquoted scalar means."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if _DECIMAL.fullmatch(text):
+        number = SpelledFloat(text)
+        number.spelling = text
+        return number
+    return text
+
+
+@dataclass
+class Document:
+    """A YAML file's data, and the nodes of each key and value by their path."""
+
+    name: str
+    text: str
+    data: Any = None
+    values: dict[Keys, yaml.Node] = field(default_factory=dict)
+    keys: dict[Keys, yaml.Node] = field(default_factory=dict)
+
+    def nearest(self, path: Keys) -> Keys:
+        """The part of a path that the file spells out. A shorthand or a default leaves keys out."""
+        found: Keys = ()
+        for key in path:
+            if (*found, key) in self.values:
+                found = (*found, key)
+        return found
+
+    def fault(self, path: Keys, message: str, *, at_key: bool = False, line_offset: int = 0) -> Fault:
+        """A fault at a scalar value, or at the key of anything else. `line_offset` points into a `|` block."""
+        path = self.nearest(path)
+        node = self.values.get(path)
+        if at_key or not isinstance(node, yaml.ScalarNode) or not node.value:
+            node = self.keys.get(path, node)
+        line, column = (node.start_mark.line, node.start_mark.column) if node else (0, 0)
+        if isinstance(node, yaml.ScalarNode) and node.style == "|":
+            line += 1 + line_offset
+            block_line = [*self.text.split("\n"), ""][line]
+            column = len(block_line) - len(block_line.lstrip())
+        return Fault.in_text(self.name, self.text, line + 1, column + 1, message)
+
+    def swallowed_tag(self, path: Keys) -> str | None:
+        """The `#tag` after an unquoted value, which YAML took for a comment."""
+        node = self.values.get(self.nearest(path))
+        if not isinstance(node, yaml.ScalarNode) or node.style:
+            return None
+        rest = [*self.text.split("\n"), ""][node.end_mark.line][node.end_mark.column :]
+        found = re.match(r"\s*(#[\w{]\S*)", rest)
+        return found[1] if found else None
+
+
+class _Composer(yaml.CSafeLoader):
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+
+
+class _Builder:
+    def __init__(self, document: Document, max_values: int) -> None:
+        self.document = document
+        self.room = self.max_values = max_values
+        self.faults: list[Fault] = []
+
+    def fault(self, mark: Any, message: str) -> None:
+        self.faults.append(
+            Fault.in_text(self.document.name, self.document.text, mark.line + 1, mark.column + 1, message)
+        )
+
+    def refuse(self, mark: Any, message: str) -> NoReturn:
+        self.fault(mark, message)
+        raise Faults(self.faults)
+
+    def compose(self) -> yaml.Node | None:
+        text = self.document.text
+        try:
+            # libyaml composes by recursion in C, so deep nesting has to be refused before it overflows the stack.
+            depth = 0
+            for event in yaml.parse(text, _Composer):
+                depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+                self.check_depth(depth, event.start_mark)
+            node: yaml.Node | None = yaml.compose(text, _Composer)
+        except yaml.MarkedYAMLError as error:
+            self.syntax_error(error)
+        except yaml.reader.ReaderError as error:
+            before = text.encode()[: error.position].decode(errors="ignore").split("\n")
+            mark = yaml.Mark("", 0, len(before) - 1, len(before[-1]), None, 0)
+            self.refuse(mark, "An invisible control character stands here. Type the line again.")
+        return node
+
+    def syntax_error(self, error: yaml.MarkedYAMLError) -> NoReturn:
+        lines = [*self.document.text.split("\n"), ""]
+        marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
+        for mark in marks:
+            for pattern, hint in _HINTS:
+                if re.search(pattern, lines[mark.line]):
+                    self.refuse(mark, f"This is not valid YAML. {hint}")
+        left_open = "quoted" in (error.context or "") or "flow" in (error.context or "")
+        cure = "Close the quote or bracket that opens here." if left_open else "Check the indentation and the quotes."
+        self.refuse(marks[-1 if left_open else 0], f"This is not valid YAML: {error.problem}. {cure}")
+
+    def check_depth(self, depth: int, mark: Any) -> None:
+        if depth > MAX_DEPTH:
+            self.refuse(mark, f"This is nested more than {MAX_DEPTH} levels deep, or an alias refers to itself.")
+
+    def spend(self, node: yaml.Node, depth: int) -> None:
+        self.check_depth(depth, node.start_mark)
+        self.room -= 1
+        if self.room < 0:
+            self.refuse(node.start_mark, f"With its aliases filled in, the file holds over {self.max_values:,} values.")
+
+    def build(self, node: yaml.Node, path: Keys) -> Any:
+        self.spend(node, len(path))
+        self.document.values[path] = node
+        if not node.tag.startswith("tag:yaml.org"):
+            self.fault(node.start_mark, "A value that starts with ! needs quotes around it.")
+        if isinstance(node, yaml.ScalarNode):
+            return node.value if node.style else plain_value(node.value)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.build(entry, (*path, index)) for index, entry in enumerate(node.value)]
+        built = {}
+        for name, (key, value) in self.entries(node, len(path)).items():
+            self.document.keys[(*path, name)] = key
+            built[name] = self.build(value, (*path, name))
+        return built
+
+    def entries(self, node: yaml.Node, depth: int) -> dict[str, tuple[yaml.Node, yaml.Node]]:
+        """A mapping's own entries, over those that `<<:` brings in."""
+        self.spend(node, depth)
+        if not isinstance(node, yaml.MappingNode):
+            self.refuse(node.start_mark, "<< takes an alias of a mapping, or a list of them.")
+        merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                self.refuse(node.start_mark, f"This is not valid YAML. {_BRACES}")
+            if key.value == "<<" and not key.style:
+                for other in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    merged = self.entries(other, depth + 1) | merged
+            elif key.value in own:
+                first = own[key.value][0].start_mark.line + 1
+                self.fault(key.start_mark, f"'{key.value}' already stands in line {first}. Remove one of the two.")
+            else:
+                own[key.value] = (key, value)
+        return merged | own
+
+
+def parse(text: str, name: str, *, faults: list[Fault] | None = None, max_values: int = MAX_VALUES) -> Document:
+    """Raises Faults. Given `faults`, it adds there what leaves the data usable, such as a repeated key."""
+    document = Document(name, text)
+    builder = _Builder(document, max_values)
+    if node := builder.compose():
+        document.data = builder.build(node, ())
+    if faults is not None:
+        faults.extend(builder.faults)
+    elif builder.faults:
+        raise Faults(builder.faults)
+    return document
+
+
+class _Dumper(yaml.SafeDumper):
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [resolver for resolver in resolvers if not resolver[0].endswith("timestamp")]
+        for first, resolvers in yaml.SafeDumper.yaml_implicit_resolvers.items()
+    }
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Dumper.add_representer(type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", ""))
+_Dumper.add_multi_representer(str, lambda dumper, text: dumper.represent_str(str(text)))
+_Dumper.add_multi_representer(float, lambda dumper, number: dumper.represent_float(float(number)))
+
+
+def dump(data: object) -> str:
+    """YAML for a person to read and edit, which `parse` reads back as the same data."""
+    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=10_000)
