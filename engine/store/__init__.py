@@ -1,0 +1,35 @@
+"""The record of everything: SQLite, its migrations and the event log. The only package that holds SQL."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from engine.base.clock import Clock
+from engine.store.database import Database
+from engine.store.events import Events
+from engine.store.items import Items
+from engine.store.line import Line
+from engine.store.memos import Memos
+from engine.store.queue_files import QueueFiles
+from engine.store.sends import Sends
+from engine.store.texts import Texts
+
+
+class Store:
+    """The database of one workspace. A table that only one package uses has a class that takes `db`."""
+
+    def __init__(self, storage: Path, clock: Clock) -> None:
+        self.clock = clock
+        self.db = Database(storage / "engine.db", clock)
+        self.events = Events(self.db, storage)
+        self.items = Items(self.db)
+        self.line = Line(self.db)
+        self.memos = Memos(self.db)
+        self.queue_files = QueueFiles(self.db)
+        self.sends = Sends(self.db)
+        self.texts = Texts(self.db)
+
+    def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
+        return self.db.transaction(durable=durable)
+
+    def close(self) -> None:
+        self.db.connection.close()

@@ -1,0 +1,101 @@
+"""Opens engine.db, migrates it, and gives its tables their transactions."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import sqlite_utils
+from filelock import FileLock
+
+from engine.base.clock import Clock
+from engine.base.errors import BadInput
+from engine.base.files import shown
+
+StoreError = sqlite3.OperationalError
+"""The database cannot be written just now, as on a full disk. No item is to blame."""
+
+to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+
+
+def _migrations() -> sqlite_utils.Migrations:
+    """One a file of migrations/, in name order. A released file never changes: add another."""
+    migrations = sqlite_utils.Migrations("engine")
+    for file in sorted(Path(__file__).with_name("migrations").glob("*.sql")):
+        migrations(name=file.stem)(partial(_apply, file))  # type: ignore[type-var]
+    return migrations
+
+
+def _apply(file: Path, db: sqlite_utils.Database) -> None:
+    db.executescript(file.read_text(encoding="utf-8"))
+
+
+class Database:
+    """One connection, for the thread that opened it."""
+
+    def __init__(self, path: Path, clock: Clock) -> None:
+        self.clock = clock
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self.connection = sqlite3.connect(path, timeout=30, isolation_level=None)
+            self.db = sqlite_utils.Database(self.connection, execute_plugins=False)
+            with FileLock(path.parent / "locks" / "migrate.lock"):
+                self._migrate(path)
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise BadInput(
+                f"{shown(path)} cannot be opened: {error}. Check the folder, or restore a back-up."
+            ) from None
+        self.connection.execute("PRAGMA foreign_keys = ON")
+        self.connection.execute("PRAGMA synchronous = NORMAL")
+
+    def _migrate(self, path: Path) -> None:
+        migrations, known = _migrations(), {file.stem for file in Path(__file__).with_name("migrations").glob("*.sql")}
+        if any(applied.name not in known for applied in migrations.applied(self.db)):
+            self.db.close()
+            raise BadInput(f"{shown(path)} was written by a newer release and is left as it is. Upgrade the engine.")
+        self.db.enable_wal()
+        migrations.apply(self.db)
+
+    @contextmanager
+    def transaction(self, *, durable: bool = False) -> Iterator[None]:
+        """Take the write lock at once. An inner transaction joins the outer one.
+
+        Every commit survives a killed process; a `durable` one survives a power cut too.
+        """
+        if self.connection.in_transaction:
+            yield
+            return
+        if durable:
+            self.connection.execute("PRAGMA synchronous = FULL")
+        try:
+            self.connection.execute("BEGIN IMMEDIATE")
+            yield
+            self.connection.commit()
+        finally:
+            self.connection.rollback()
+            if durable:
+                self.connection.execute("PRAGMA synchronous = NORMAL")
+
+    def execute(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> sqlite3.Cursor:
+        return self.connection.execute(sql, parameters)
+
+    def rows(self, sql: str, parameters: Sequence[Any] | dict[str, Any] = ()) -> Iterator[dict[str, Any]]:
+        return self.db.query(sql, parameters)
+
+    def value(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.execute(sql, parameters).fetchall()
+        return rows[0][0] if rows else None
+
+    def insert(self, table: str, row: Mapping[str, Any], *, replace: bool = False) -> int:
+        """Table.insert of sqlite-utils inspects the schema each time, which the hot paths cannot afford."""
+        verb = "REPLACE" if replace else "INSERT"
+        sql = f"{verb} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        return self.execute(sql, list(row.values())).lastrowid or 0
+
+    def outside_changes(self) -> int:
+        """A number that changes whenever another connection commits."""
+        return int(self.value("PRAGMA data_version"))

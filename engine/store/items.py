@@ -1,0 +1,164 @@
+"""Items and their revisions."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import fields, replace
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+from engine.base.clock import stamp
+from engine.base.errors import Conflict
+from engine.base.files import digest
+from engine.store.database import Database, to_json
+from engine.store.item import AT_ONCE, NEEDS_ATTENTION, PERSON, Item
+
+_TIMES = ("created_at", "updated_at", "due_at", "missing_since")
+_COLUMNS = tuple(field.name for field in fields(Item) if field.name not in ("source", "data", "notes"))
+_SELECT = "SELECT items.*, records.content FROM items JOIN records ON records.item_id = items.id"
+
+
+class Known(NamedTuple):
+    """What a reading of the source has to know of an item that exists."""
+
+    id: str
+    key: str
+    platform: str | None
+    source_digest: str
+    finished: bool
+    status: str
+    missing_since: str | None
+    updated_at: str
+
+
+class Items:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def next_id(self, prefix: str, day: date) -> str:
+        """Call inside a transaction. Numbers run through all playbooks of the workspace."""
+        stem = f"{prefix}_{day:%Y%m%d}"
+        self._db.execute(
+            "INSERT INTO memos VALUES ('last_id', ?, 1) ON CONFLICT DO UPDATE SET value = value + 1", [stem]
+        )
+        number = self._db.value("SELECT value FROM memos WHERE topic = 'last_id' AND key = ?", [stem])
+        return f"{stem}_{int(number):03}"
+
+    def add(self, item: Item) -> None:
+        self._db.insert("items", _row(item) | {"source_digest": digest(item.source)})
+        self._db.insert("records", {"item_id": item.id, "content": to_json(item.source)})
+
+    def save(self, before: Item, after: Item, author: str) -> Item:
+        """Call inside a transaction. Changed data becomes a new revision. Raises Conflict if `before` is stale."""
+        changes = {name: value for name, value in after.data.items() if before.data.get(name) != value}
+        after = replace(after, version=before.version + 1, updated_at=self._db.clock.now())
+        old, new = _row(before), _row(after)
+        changed = {name: value for name, value in new.items() if old[name] != value or name == "due_at"}
+        if after.source is not before.source:
+            changed["source_digest"] = digest(after.source)
+            self._db.insert("records", {"item_id": after.id, "content": to_json(after.source)}, replace=True)
+        # Only the changed columns are set, so that SQLite leaves the other indexes alone.
+        update = f"UPDATE items SET {', '.join(f'{name} = ?' for name in changed)} WHERE id = ? AND version = ?"
+        if not self._db.execute(update, [*changed.values(), before.id, before.version]).rowcount:
+            raise Conflict(f"{before.id} has changed in the meantime. Look at it again.")
+        if after.revision > before.revision:
+            revision = {"item_id": after.id, "number": after.revision, "author": author, "changes": to_json(changes)}
+            self._db.insert("revisions", revision | {"created_at": new["updated_at"]})
+        return after
+
+    def get(self, item_id: str) -> Item | None:
+        return next(self._load("WHERE id = ?", [item_id]), None)
+
+    def version(self, item_id: str) -> int:
+        return int(self._db.value("SELECT version FROM items WHERE id = ?", [item_id]))
+
+    def find(self, playbook: str, *, pipeline: str | None = None, status: str | None = None) -> Iterator[Item]:
+        where = "WHERE playbook = ?1 AND (?2 IS NULL OR pipeline = ?2) AND (?3 IS NULL OR status = ?3) ORDER BY seq"
+        return self._load(where, [playbook, pipeline, status])
+
+    def live(self, playbook: str, pipeline: str) -> Iterator[Item]:
+        """Each item with the data of its last revision that passed every step."""
+        where = "WHERE playbook = ? AND pipeline = ? AND live_revision IS NOT NULL ORDER BY seq"
+        return self._load(where, [playbook, pipeline], upto="live_revision")
+
+    def live_stamp(self, playbook: str, pipeline: str) -> str:
+        """Changes whenever what `live` gives does."""
+        sql = """SELECT id, live_revision, source_digest FROM items
+                 WHERE playbook = ? AND pipeline = ? AND live_revision IS NOT NULL ORDER BY seq"""
+        return digest(self._db.execute(sql, [playbook, pipeline]).fetchall())
+
+    def data_at(self, item_id: str, revision: int) -> dict[str, Any]:
+        sql = "SELECT changes FROM revisions WHERE item_id = ? AND number <= ? ORDER BY number"
+        data: dict[str, Any] = {}
+        for (changes,) in self._db.execute(sql, [item_id, revision]).fetchall():
+            data |= json.loads(changes)
+        return data
+
+    def revisions(self, item_id: str) -> list[dict[str, Any]]:
+        sql = "SELECT number, author, created_at, changes FROM revisions WHERE item_id = ? ORDER BY number"
+        return [row | {"changes": json.loads(row["changes"])} for row in self._db.rows(sql, [item_id])]
+
+    def known(self, playbook: str, pipeline: str, parent: str | None = None) -> list[Known]:
+        sql = f"SELECT {', '.join(Known._fields)} FROM items WHERE playbook = ? AND pipeline = ? AND parent IS ?"
+        return [Known(*row) for row in self._db.execute(f"{sql} ORDER BY seq", [playbook, pipeline, parent])]
+
+    def has_key(self, playbook: str, pipeline: str, key: str, platform: str | None) -> bool:
+        sql = "SELECT 1 FROM items WHERE playbook = ? AND pipeline = ? AND key = ? AND platform IS ? LIMIT 1"
+        return bool(self._db.value(sql, [playbook, pipeline, key, platform]))
+
+    def count_open(self, playbook: str, pipeline: str, platforms: Collection[str | None]) -> int:
+        """Unfinished items on these platforms, those in attention/ aside."""
+        sql = """SELECT status, platform, count(*) FROM items WHERE playbook = ? AND pipeline = ? AND finished = 0
+                 GROUP BY status, platform"""
+        rows = self._db.execute(sql, [playbook, pipeline])
+        return sum(count for status, platform, count in rows if status not in NEEDS_ATTENTION and platform in platforms)
+
+    def due(self, playbook: str, pipeline: str, now: datetime, limit: int) -> list[str]:
+        sql = "SELECT id FROM items WHERE playbook = ? AND pipeline = ? AND due_at <= ? ORDER BY due_at, seq LIMIT ?"
+        return [item_id for (item_id,) in self._db.execute(sql, [playbook, pipeline, stamp(now), limit])]
+
+    def next_due(self, playbook: str, pipeline: str, after: datetime) -> datetime | None:
+        sql = "SELECT min(due_at) FROM items WHERE playbook = ? AND pipeline = ? AND due_at > ?"
+        found = self._db.value(sql, [playbook, pipeline, stamp(after)])
+        return datetime.fromisoformat(found) if found else None
+
+    def retries_pending(self, playbook: str, topic: str, pipelines: Collection[str]) -> bool:
+        sql = "SELECT pipeline FROM items WHERE waits_for = ? AND playbook = ? AND due_at IS NOT NULL"
+        return any(pipeline in pipelines for (pipeline,) in self._db.execute(sql, [topic, playbook]).fetchall())
+
+    def wake(self, waits_for: str, platform: str | None) -> None:
+        """Have every playbook's runner look again at the items that wait for this on a platform."""
+        sql = "UPDATE items SET due_at = ? WHERE waits_for = ? AND platform IS ?"
+        self._db.execute(sql, [stamp(AT_ONCE), waits_for, platform])
+
+    def wake_finished(self, playbook: str, pipeline: str) -> None:
+        """After a change to a pipeline, its finished items may have to come back at another time."""
+        sql = (
+            "UPDATE items SET due_at = ? WHERE playbook = ? AND pipeline = ? AND step IS NULL AND status != 'rejected'"
+        )
+        self._db.execute(sql, [stamp(AT_ONCE), playbook, pipeline])
+
+    def count_due(self, playbook: str, now: datetime) -> int:
+        return int(
+            self._db.value("SELECT count(*) FROM items WHERE playbook = ? AND due_at <= ?", [playbook, stamp(now)])
+        )
+
+    def wake_all(self, playbook: str, *, pending_too: bool) -> None:
+        """After a start or reload, every reason to wait may be gone."""
+        sql = "UPDATE items SET due_at = ? WHERE playbook = ? AND waits_for IS NOT NULL AND (? OR waits_for != ?)"
+        self._db.execute(sql, [stamp(AT_ONCE), playbook, pending_too, PERSON])
+
+    def _load(self, where: str, parameters: list[Any], upto: str = "revision") -> Iterator[Item]:
+        # The ids come first: a cursor that stays open would pin the snapshot of a connection that goes on writing.
+        for (seq,) in self._db.execute(f"SELECT seq FROM items {where}", parameters).fetchall():
+            (row,) = self._db.rows(f"{_SELECT} WHERE seq = ?", [seq])
+            values: dict[str, Any] = {name: row[name] for name in _COLUMNS} | {"touched": bool(row["touched"])}
+            values |= {name: datetime.fromisoformat(row[name]) for name in _TIMES if row[name]}
+            data = self.data_at(row["id"], row[upto] or 0)
+            yield Item(**values, source=json.loads(row["content"]), notes=json.loads(row["notes"]), data=data)
+
+
+def _row(item: Item) -> dict[str, Any]:
+    row: dict[str, Any] = {name: getattr(item, name) for name in _COLUMNS}
+    row |= {name: stamp(row[name]) for name in _TIMES if row[name]}
+    notes: Mapping[str, Any] = {name: value for name, value in item.notes.items() if value is not None}
+    return row | {"finished": item.finished, "headline": item.headline, "notes": to_json(notes)}

@@ -1,0 +1,48 @@
+"""Each queue file as the engine last wrote or read it. A file that differs from that is a person's doing."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
+
+from engine.base.clock import stamp
+from engine.store.database import Database, to_json
+from engine.store.item import Item
+
+
+class Seen(NamedTuple):
+    folder: str | None
+    digest: str | None
+    version: int
+    at: datetime
+
+
+class QueueFiles:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, item_id: str) -> Seen | None:
+        sql = "SELECT folder, digest, version, seen_at FROM queue_files WHERE item_id = ?"
+        for folder, digest, version, seen_at in self._db.execute(sql, [item_id]).fetchall():
+            return Seen(folder, digest, version, datetime.fromisoformat(seen_at))
+        return None
+
+    def set(self, item: Item, folder: str | None, digest: str | None, version: int) -> None:
+        row = {"item_id": item.id, "playbook": item.playbook, "folder": folder, "digest": digest, "version": version}
+        self._db.insert("queue_files", row | {"seen_at": stamp(self._db.clock.now())}, replace=True)
+
+    def ids_in(self, playbook: str, folder: str) -> Collection[str]:
+        sql = "SELECT item_id FROM queue_files WHERE playbook = ? AND folder = ?"
+        return {item_id for (item_id,) in self._db.execute(sql, [playbook, folder])}
+
+    def held(self, playbook: str) -> list[str]:
+        sql = """SELECT id FROM items INDEXED BY items_held
+                 WHERE playbook = ? AND json_extract(notes, '$.held') IS NOT NULL"""
+        return [item_id for (item_id,) in self._db.execute(sql, [playbook])]
+
+    def outdated(self, playbook: str, pipelines: Collection[str]) -> list[str]:
+        """Items at rest whose file shows an older state, as after a crash."""
+        sql = """SELECT id FROM items LEFT JOIN queue_files ON item_id = id
+                 WHERE items.playbook = ? AND pipeline IN (SELECT value FROM json_each(?))
+                 AND (due_at IS NULL OR waits_for IS NOT NULL OR finished)
+                 AND queue_files.version IS NOT items.version"""
+        return [item_id for (item_id,) in self._db.execute(sql, [playbook, to_json([*pipelines])])]
