@@ -1,0 +1,146 @@
+"""What a kind is handed when it runs: the playbook, the clock, templates, the model, the web, and stored facts."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+from zoneinfo import ZoneInfo
+
+from engine.base import templating
+from engine.base.cells import Columns
+from engine.base.errors import ItemError
+from engine.base.files import digest
+from engine.kinds import Adapter, Item, Step
+from engine.model.question import Answer, Question
+from engine.model.settings import ModelSettings
+from engine.playbook.compiled import Pipeline, Playbook, Stage
+from engine.store import Store
+from engine.store.caller import Caller
+from engine.store.sends import Entry
+
+if TYPE_CHECKING:
+    from engine.crawler.page import Fetch, Page
+
+T = TypeVar("T")
+
+
+class Services:
+    """What lives as long as the engine does, through every reload."""
+
+    def __init__(self, store: Store, *, dry_run: bool = False) -> None:
+        self.store = store
+        self.forces_dry_run = dry_run
+        self.sending: set[str] = set()
+        """The items that hold an account just now. An engine that is told to stop lets them finish."""
+        self._shared: dict[Hashable, Any] = {}
+
+    def shared(self, key: Hashable, make: Callable[[], T]) -> T:
+        """One object for the whole run, such as a browser or an index. Its `aclose`, if any, is awaited at the end."""
+        if key not in self._shared:
+            self._shared[key] = make()
+        found: T = self._shared[key]
+        return found
+
+    async def aclose(self) -> None:
+        while self._shared:
+            if close := getattr(self._shared.popitem()[1], "aclose", None):
+                await close()
+
+
+@dataclass(frozen=True)
+class Context:
+    playbook: Playbook
+    services: Services
+    pipeline_name: str | None = None
+    item: Item | None = None
+    stage: Stage | None = None
+    used: set[str] = field(default_factory=set)
+    """The columns of the record that templates have read."""
+    begin_send: Callable[[Entry, Any, Callable[[], None]], None] | None = None
+    """For outward steps: reads the queue file once more, runs the given last test, and writes the ledger entry."""
+
+    def about(self, item: Item, stage: Stage | None = None) -> "Context":
+        return replace(self, pipeline_name=item.pipeline, item=item, stage=stage, used=set())
+
+    @property
+    def store(self) -> Store:
+        return self.services.store
+
+    @property
+    def storage(self) -> Path:
+        return self.playbook.workspace.storage
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return self.playbook.pipelines[str(self.pipeline_name)]
+
+    @property
+    def adapter(self) -> Adapter | None:
+        """That of the item's platform."""
+        return self.playbook.platforms.get(self.item.platform or "") if self.item else None
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self.playbook.settings.zone
+
+    @property
+    def dry_run(self) -> bool:
+        return self.services.forces_dry_run or self.playbook.settings.mode == "dry_run"
+
+    def now(self) -> datetime:
+        return self.store.clock.now()
+
+    def steps(self) -> Iterator[tuple[Stage, Step]]:
+        """The pipeline's steps, with their options on the item's platform."""
+        return ((stage, stage.step(self.item.platform if self.item else None)) for stage in self.pipeline.stages)
+
+    def fingerprint(self, item: Item) -> str:
+        """Of everything that an approval of the item vouches for."""
+        about = self.about(item)
+        return digest([covered for _, step in about.steps() if (covered := step.covered(item, about))])
+
+    def variables(self, extra: Mapping[str, Any]) -> dict[str, Any]:
+        values: dict[str, Any] = {"now": self.now().astimezone(self.zone)}
+        if self.item:
+            # What a skipped step would have made is empty, and not unknown.
+            values |= {name: None for _, step in self.steps() for name in step.provides()}
+            values |= {**self.item.data, "source": Columns(self.item.source, self.used), "platform": self.item.platform}
+        return values | dict(extra)
+
+    def render(self, template: str, /, **extra: Any) -> str:
+        return templating.render(template, self.variables(extra))
+
+    def holds(self, condition: str, /, **extra: Any) -> bool:
+        return templating.holds(condition, self.variables(extra))
+
+    def record_path(self, written: str) -> Path:
+        """A path that a record names. It has to stay inside its source's folder."""
+        base = self.pipeline.source.base()
+        path = base and (base / written.replace("\\", "/")).resolve()
+        if not base or not path or not path.is_relative_to(base):
+            raise ItemError(f"'{written}' lies outside the source's folder. Put the file there, or give a URL.")
+        return path
+
+    @property
+    def caller(self) -> Caller:
+        step = self.stage.id if self.stage else None
+        return (
+            Caller(self.playbook.name, self.item.id, step, self.item.generation)
+            if self.item
+            else Caller(self.playbook.name)
+        )
+
+    async def ask(self, question: Question, model: ModelSettings | str | None = None) -> Answer:
+        """The model's answer; the stored one if this item asked before. Raises ItemError or Unavailable."""
+        from engine.model.gateway import ModelGateway
+
+        gateway = self.services.shared(ModelGateway, lambda: ModelGateway(self.store))
+        return await gateway.ask(question, self.playbook.settings.model.overridden(model), self.caller, self.zone)
+
+    async def fetch(self, request: "Fetch") -> "Page":
+        """A page, feed or image; the stored one if this item fetched it before. Raises ItemError."""
+        from engine.crawler.gateway import FetchGateway
+
+        gateway = self.services.shared(FetchGateway, lambda: FetchGateway(self.store))
+        return await gateway.fetch(request, self.playbook.settings.http, self.caller)

@@ -1,0 +1,1 @@
+"""Fetches pages politely and turns them into text."""

@@ -1,0 +1,19 @@
+"""What a source, step, check, adapter or output is written against, built in or from another package."""
+
+from engine.base.errors import BadInput, ItemError, Unavailable
+from engine.base.options import Condition, Duration, Options, PromptName, Template
+from engine.kinds.adapter import Adapter, Draft, Halt, Limits, Message, Receipt, Refused, Rules, SendError
+from engine.kinds.check import Check, Finding
+from engine.kinds.kind import Kind, registered
+from engine.kinds.outcomes import GONE, Done, Outcome, Rewind, Split, Stop, Wait
+from engine.kinds.output import Output
+from engine.kinds.source import Record, Source
+from engine.kinds.step import Correction, Step
+from engine.store.item import Item
+
+__all__ = [
+    "GONE", "Adapter", "BadInput", "Check", "Condition", "Correction", "Done", "Draft", "Duration", "Finding", "Halt",
+    "Item", "ItemError", "Kind", "Limits", "Message", "Options", "Outcome", "Output", "PromptName", "Receipt", "Record",
+    "Refused", "Rewind", "Rules", "SendError", "Source", "Split", "Step", "Stop", "Template", "Unavailable", "Wait",
+    "registered",
+]  # fmt: skip

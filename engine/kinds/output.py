@@ -1,0 +1,25 @@
+"""The contract of an output."""
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING
+
+from engine.base.recurrence import Recurrence
+from engine.kinds.kind import Kind
+
+if TYPE_CHECKING:
+    from engine.context import Context
+
+
+class Output(Kind):
+    """Builds a view of what is stored, such as a site. It is built again when its stamp or its options change."""
+
+    every: Recurrence | None = None
+    """Build at these times, given as cron or as a duration, and not whenever something changes."""
+
+    @abstractmethod
+    def stamp(self, ctx: "Context") -> str:
+        """A cheap value that changes whenever a build could give something else, or its result was deleted."""
+
+    @abstractmethod
+    async def build(self, ctx: "Context") -> str:
+        """Returns a line for the user. Raise BadInput with the cure when it cannot be built."""

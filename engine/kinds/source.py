@@ -1,0 +1,68 @@
+"""The contract of a source."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from engine.base.options import Condition
+from engine.kinds.kind import Kind
+
+if TYPE_CHECKING:
+    from engine.context import Context
+
+
+@dataclass(frozen=True)
+class Record:
+    key: str
+    """Stays the same when the values change. Empty only beside a `problem`."""
+    values: Mapping[str, Any]
+    """Plain JSON values, by names that `column_name` made."""
+    problem: str | None = None
+    """Place and cure, if the record is unusable. It is reported and left out, and does not count as gone."""
+
+
+class Source(Kind):
+    """Gives records. The option named like the kind tells the sources apart: `{file: books.csv}`."""
+
+    where: Condition | None = None
+    """Take only the records for which this is true."""
+
+    complete: ClassVar[bool] = True
+    """A reading lists every record, so one that is absent is gone. Entries merely drop out of a feed."""
+    poll: ClassVar[timedelta] = timedelta(minutes=15)
+    """How often a source without a `stamp` is read, unless the pipeline says `every`."""
+
+    @abstractmethod
+    async def read(self, ctx: "Context") -> Sequence[Record]:
+        """Raise BadInput, or Unavailable, when the source as a whole cannot be read. Nothing is then withdrawn."""
+
+    @abstractmethod
+    def identity(self) -> str:
+        """Names the source in the send ledger: the same in every playbook of the workspace, and free of secrets."""
+
+    def stamp(self, ctx: "Context") -> str | None:
+        """A cheap value that changes whenever a reading could. None if only reading can tell, as with a feed."""
+        return None
+
+    def watched(self) -> Collection[Path]:
+        """The files and folders whose change wakes the engine."""
+        return ()
+
+    def columns(self) -> Collection[str] | None:
+        """The names under `source`, where they are known once `load` has run."""
+        return None
+
+    def base(self) -> Path | None:
+        """The folder in which a path from a record starts, and must stay. None: a record can name no file."""
+        return None
+
+    def own_platform(self) -> str | None:
+        """The platform to which the records belong, if any. A pipeline then needs no `platforms`."""
+        return None
+
+    def skips_existing(self) -> bool:
+        """Whether the records of the very first reading are passed over."""
+        return False

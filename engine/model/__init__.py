@@ -1,0 +1,1 @@
+"""Asks a language model. The only package that imports openai."""

@@ -1,0 +1,1 @@
+"""Reads a playbook, validates it, and compiles each pipeline to a state machine."""

@@ -1,0 +1,92 @@
+"""A playbook as the compiler leaves it: typed, frozen, and holding every file that it needs but its sources."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from engine.base.errors import BadInput, suggest
+from engine.base.options import Condition
+from engine.base.prompt import Prompt
+from engine.base.workspace import Workspace
+from engine.kinds import Adapter, Limits, Output, Source, Step
+from engine.playbook.machine import Machine
+from engine.playbook.settings import PipelineSettings, Settings
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A step at its place in a pipeline."""
+
+    id: str
+    kind: type[Step]
+    when: Condition | None
+    variants: Mapping[str | None, Step]
+    """The step with its options on each platform."""
+    digests: Mapping[str | None, str]
+    """For each platform, a fingerprint of those options and of the prompts and templates that they name."""
+
+    def step(self, platform: str | None) -> Step:
+        """An item whose platform has left the pipeline is still shown, with another platform's options."""
+        return self.variants.get(platform) or next(iter(self.variants.values()))
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    name: str
+    settings: PipelineSettings
+    source: Source
+    stages: Sequence[Stage]
+    platforms: Sequence[str | None]
+    """(None,) for a pipeline without platforms."""
+    machine: Machine
+    digest: str
+
+    @cached_property
+    def positions(self) -> Mapping[str, int]:
+        return {stage.id: index for index, stage in enumerate(self.stages)}
+
+    def position(self, step: str | None) -> int:
+        """The index of a step. A finished item stands beyond the last, and so does one whose step is gone."""
+        return self.positions.get(step or "", len(self.stages))
+
+    def stage(self, step: str | None) -> Stage | None:
+        return self.stages[self.positions[step]] if step and step in self.positions else None
+
+    @property
+    def outward(self) -> Stage | None:
+        return self.stages[-1] if self.stages[-1].kind.outward else None
+
+    @cached_property
+    def writer(self) -> Stage | None:
+        """The last step that changes the text."""
+        return next((stage for stage in reversed(self.stages) if stage.kind.changes_text), None)
+
+    @property
+    def backlog(self) -> int | None:
+        return self.settings.backlog or (20 if self.outward else None)
+
+
+@dataclass(frozen=True)
+class Playbook:
+    name: str
+    path: Path
+    workspace: Workspace
+    settings: Settings
+    platforms: Mapping[str, Adapter]
+    pipelines: Mapping[str, Pipeline]
+    outputs: Mapping[str, Output]
+    """By a fingerprint of their options and files."""
+    prompts: Mapping[str, Prompt]
+    files: Mapping[Path, str | None]
+    """The fingerprint of each file that it was compiled from; None for one that would count if it existed."""
+    digest: str
+
+    def limits(self, platform: str) -> Limits:
+        own = self.platforms[platform].limits
+        return self.settings.limits.model_copy(update=own.model_dump(exclude_unset=True) if own else {})
+
+    def platform(self, name: str) -> Adapter:
+        if name not in self.platforms:
+            raise BadInput(f"The playbook has no platform '{name}'. {suggest(name, self.platforms)}")
+        return self.platforms[name]

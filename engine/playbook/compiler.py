@@ -1,0 +1,160 @@
+"""From a YAML file to a Playbook. `check` and `run` share this, so they cannot disagree."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from engine.base import secrets, yamlfile
+from engine.base.errors import Fault, Faults, suggest
+from engine.base.files import MB, decode, digest, read_bytes, shown
+from engine.base.validation import Place
+from engine.base.workspace import Workspace
+from engine.kinds import Adapter, Output, Source, registered
+from engine.playbook.compiled import Pipeline, Playbook
+from engine.playbook.machine import FLOWS, Machine, Node
+from engine.playbook.scope import Scope
+from engine.playbook.settings import PipelineSettings, Settings, plain_name
+from engine.playbook.steps import compile_steps, named_kind
+
+MAX_PLAYBOOK_BYTES = 2 * MB
+
+
+def compile_playbook(
+    path: Path, *, files: dict[Path, str | None] | None = None, workspace: Workspace | None = None
+) -> Playbook:
+    """Raises Faults with everything that is wrong. `files` is filled even then, so that a cure can be waited for."""
+    path, faults = path.absolute().parent.resolve() / path.name, list[Fault]()
+    files = {} if files is None else files
+    files[path] = None
+    content = read_bytes(path, MAX_PLAYBOOK_BYTES)
+    files[path] = digest(content)
+    document = yamlfile.parse(decode(content, shown(path)), shown(path), faults=faults)
+    place = Place(document, faults)
+    if not isinstance(document.data, dict):
+        place.fault("A playbook is a mapping with `pipelines:` in it. `engine init DIR` writes an example.")
+        raise Faults(faults)
+    data = _expanded(document.data, place)
+    settings = place.build(Settings, data)
+    scope = Scope(
+        place, path, workspace or Workspace.of(path), settings or _salvaged(data), files, trusting=not settings
+    )
+    declared = {
+        name: _platform(name, entry, scope.at("platforms", name)) for name, entry in scope.settings.platforms.items()
+    }
+    scope = replace(scope, platforms={name: adapter for name, adapter in declared.items() if adapter})
+    pipelines = {
+        name: _pipeline(name, entry, scope.at("pipelines", name)) for name, entry in scope.settings.pipelines.items()
+    }
+    outputs = dict(
+        filter(None, (_output(entry, scope.at("outputs", n)) for n, entry in enumerate(scope.settings.outputs)))
+    )
+    if faults:
+        raise Faults(replace(fault, message=secrets.redact(fault.message)) for fault in faults)
+    return Playbook(
+        name=scope.settings.name or path.stem,
+        path=path,
+        workspace=scope.workspace,
+        settings=scope.settings,
+        platforms=scope.platforms,
+        pipelines={name: pipeline for name, pipeline in pipelines.items() if pipeline},
+        outputs=outputs,
+        prompts=scope.prompts,
+        files=files,
+        digest=digest([data, sorted(filter(None, files.values()))]),
+    )
+
+
+def _expanded(value: Any, place: Place) -> Any:
+    if isinstance(value, dict):
+        return {key: _expanded(entry, place.at(key)) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_expanded(entry, place.at(index)) for index, entry in enumerate(value)]
+    try:
+        return secrets.expand(value) if isinstance(value, str) else value
+    except KeyError as missing:
+        name = missing.args[0]
+        place.fault(f"The environment variable {name} is not set. Set it, or give a default: ${{{name}:-value}}.")
+        return value
+
+
+def _salvaged(data: dict[str, Any]) -> Settings:
+    """Enough of a faulty top level to go on looking for faults further down."""
+    shapes = {"platforms": dict, "pipelines": dict, "outputs": list}
+    parts: Any = {key: data[key] if isinstance(data.get(key), shape) else shape() for key, shape in shapes.items()}
+    return Settings.model_construct(**parts)
+
+
+def _check_name(name: str, scope: Scope) -> None:
+    try:
+        plain_name(name)
+    except ValueError as error:
+        scope.fault(str(error), at_key=True)
+
+
+def _platform(name: str, entry: Any, scope: Scope) -> Adapter | None:
+    _check_name(name, scope)
+    kinds = registered(Adapter)
+    word = str(entry.get("adapter", name) if isinstance(entry, dict) else name)
+    kind = kinds.get(word) if word in kinds and not kinds[word].fallback else None
+    if kind is None and scope.find("adapters", word, ".yaml"):
+        kind = next((other for other in kinds.values() if other.fallback), None)
+    if kind is None:
+        choices = {word for word in kinds if not kinds[word].fallback} | scope.workspace.names("adapters", ".yaml")
+        scope.at("adapter").fault(f"There is no adapter or recipe '{word}'. {suggest(word, choices)}")
+        return None
+    return replace(scope, platform=name).build(kind, entry)
+
+
+def _source(entry: dict[str, Any], scope: Scope) -> Source | None:
+    kinds = registered(Source)
+    words = [key for key in entry if key in kinds]
+    if len(words) != 1:
+        unknown = next((key for key in entry if key not in ("key", "where")), "")
+        problem = f"A source is of one kind, not {' and '.join(words)}." if words else "The source's kind is missing."
+        scope.at(unknown).fault(problem if words else f"{problem} {suggest(unknown, kinds)}", at_key=True)
+        return None
+    source = scope.seeing(["source", "now"]).build(kinds[words[0]], entry)
+    if source and source.where:
+        scope.seeing({"source": source.columns(), "now": None}).at("where").template(source.where)
+    return source
+
+
+def _pipeline(name: str, entry: Any, scope: Scope) -> Pipeline | None:
+    _check_name(name, scope)
+    scope = replace(scope, pipeline=name, read_so_far=[])
+    settings = scope.build(PipelineSettings, entry)
+    written = entry if isinstance(entry, dict) else {}
+    source = _source(written["source"], scope.at("source")) if isinstance(written.get("source"), dict) else None
+    listed = written["platforms"] if isinstance(written.get("platforms"), list) else []
+    for index, platform in enumerate(map(str, listed)):
+        if platform not in scope.settings.platforms:
+            message = (
+                f"'{platform}' is not under `platforms:` at the top. {suggest(platform, scope.settings.platforms)}"
+            )
+            scope.at("platforms", index).fault(message)
+    own = source.own_platform() if source else None
+    if own and listed not in ([], [own]):
+        scope.at("platforms").fault(f"The source's records belong to '{own}'. Remove `platforms`.")
+    platforms: list[str | None] = [*dict.fromkeys(map(str, listed))] or [own]
+    inside = scope.seeing({"source": source.columns() if source else None, "platform": None, "now": None}).at("steps")
+    stages = compile_steps(written["steps"], platforms, inside) if isinstance(written.get("steps"), list) else None
+    if not (settings and source and stages):
+        return None
+    if stages[-1].kind.outward and platforms == [None]:
+        message = f"'{stages[-1].kind.kind}' needs to know where to. Add `platforms: [...]` to the pipeline."
+        inside.at(len(stages) - 1, stages[-1].kind.kind).fault(message, at_key=True)
+    flows = {stage.kind.flow for stage in ([stages[-1]] if stages[-1].kind.outward else stages)}
+    flow = next((flow for flow in FLOWS.values() if flow.name in flows), FLOWS["mapping"])
+    nodes = [Node(stage.id, stage.kind.statuses, stage.kind.approval, stage.kind.outward) for stage in stages]
+    enabled = [key for key, adapter in scope.platforms.items() if key in platforms and adapter.enabled]
+    fingerprint = digest([entry, enabled, [list(stage.digests.values()) for stage in stages]])
+    return Pipeline(name, settings, source, stages, platforms, Machine(flow, nodes), fingerprint)
+
+
+def _output(entry: Any, scope: Scope) -> tuple[str, Output] | None:
+    kind = named_kind(entry, Output, scope)
+    if kind is None:
+        return None
+    inside = replace(scope.at(kind.kind), read_so_far=[])
+    output = inside.build(kind, entry[kind.kind] if isinstance(entry, dict) else None)
+    return (digest([entry, inside.read_so_far]), output) if output else None

@@ -1,0 +1,157 @@
+"""What a kind sees while its playbook compiles, and the checks that every kind's options get."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from engine.base import templating
+from engine.base.errors import BadInput, Fault, Faults, suggest
+from engine.base.files import MB, decode, digest, read_bytes, shown
+from engine.base.options import Condition, Options, PromptName, Template
+from engine.base.prompt import Prompt
+from engine.base.validation import Place
+from engine.base.workspace import Workspace
+from engine.kinds import Adapter, Kind, Step
+from engine.model.settings import ModelSettings
+from engine.playbook.settings import Settings
+
+O = TypeVar("O", bound=Options)  # noqa: E741
+Variables = Mapping[str, Collection[str] | None]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A place in the playbook, and what is known there. `at` moves to an option, so that a fault points at it."""
+
+    place: Place
+    playbook: Path
+    workspace: Workspace
+    settings: Settings
+    files: dict[Path, str | None]
+    prompts: dict[str, Prompt] = field(default_factory=dict)
+    platforms: Mapping[str, Adapter] = field(default_factory=dict)
+    pipeline: str | None = None
+    platform: str | None = None
+    """The platform whose options are being loaded, or for which a step is."""
+    earlier: Sequence[Step] = ()
+    """The pipeline's steps before this one."""
+    variables: Variables = field(default_factory=dict)
+    """What templates can use here, each with the names inside it where those are known."""
+    trusting: bool = False
+    """An earlier step is faulty, so nobody knows which variables there are."""
+    read_so_far: list[str] = field(default_factory=list)
+
+    def at(self, *keys: str | int) -> "Scope":
+        return replace(self, place=self.place.at(*keys))
+
+    def seeing(self, variables: Variables | Collection[str]) -> "Scope":
+        more = variables if isinstance(variables, Mapping) else dict.fromkeys(variables)
+        return replace(self, variables={**self.variables, **more})
+
+    def fault(self, message: str, *, at_key: bool = False) -> None:
+        self.place.fault(message, at_key=at_key)
+
+    def report(self, error: BadInput) -> None:
+        """Add an error from another file: at its own place if it has one, and otherwise here."""
+        if isinstance(error, Faults):
+            self.place.faults.extend(error.faults)
+        else:
+            self.fault(str(error))
+
+    def path(self, written: str) -> Path:
+        """A path of the playbook, which is relative to its file."""
+        return (self.playbook.parent / Path(written.replace("\\", "/")).expanduser()).resolve()
+
+    def read(self, path: Path, limit: int = MB) -> str | None:
+        """A file's text, or None after a fault. The playbook reloads when the file changes."""
+        self.files[path] = None
+        try:
+            content = read_bytes(path, limit)
+            self.files[path] = fingerprint = digest(content)
+            self.read_so_far.append(fingerprint)
+            return decode(content, shown(path))
+        except BadInput as error:
+            self.report(error)
+            return None
+
+    def find(self, folder: str, name: str, ending: str) -> Path | None:
+        """A file of the workspace, or else a bundled one. None if there is neither; the caller reports that."""
+        for path in self.workspace.candidates(folder, name + ending):
+            if path.is_file():
+                return path
+            self.files[path] = None
+        return None
+
+    def prompt(self, name: str) -> Prompt | None:
+        path = self.find("prompts", name, ".txt")
+        if path is None:
+            self.fault(f"Unknown prompt '{name}'. {suggest(name, self.workspace.names('prompts', '.txt'))}")
+        elif (text := self.template_file(path)) is not None:
+            self.prompts[name] = Prompt.named(name, text)
+            return self.prompts[name]
+        return None
+
+    def template_file(self, path: Path) -> str | None:
+        """Read a template, and report its faults at their own lines."""
+        text = self.read(path)
+        if text is not None and not text.strip():
+            self.fault(f"{shown(path)} is empty.")
+        for line, name, message in self._examine(text or ""):
+            column = [*(text or "").split("\n"), ""][line - 1].find(name) + 1
+            self.place.faults.append(Fault.in_text(shown(path), text or "", line, max(column, 1), message))
+        return text
+
+    def needs_model(self, override: ModelSettings | str | None = None) -> None:
+        model = self.settings.model.overridden(override)
+        self.read_so_far.append(str(model.name))
+        if not model.name and not self.trusting:
+            self.fault(
+                "This asks a model, and none is named. Add the likes of `model: {name: gpt-4.1-mini}` at the top."
+            )
+
+    def build(self, options: type[O], value: Any) -> O | None:
+        """Validate a value, examine the templates, conditions and prompts in it, and let a kind load."""
+        built = self.place.build(options, value)
+        if built is None:
+            return None
+        if not isinstance(built, Kind):
+            self._walk(built)
+            return built
+        written = value if isinstance(value, dict) else {options.shorthand: value} if value not in (None, True) else {}
+        if built.alternatives and sum(name in written for name in built.alternatives) != 1:
+            self.fault(f"'{built.kind}' needs exactly one of: {', '.join(built.alternatives)}.")
+        if isinstance(built, Adapter):
+            built._name = str(self.platform)
+        inside = self.seeing(built.variables)
+        inside._walk(built)
+        built.load(inside)
+        return built
+
+    def _walk(self, value: object) -> None:
+        if isinstance(value, PromptName):
+            self.prompt(value)
+        elif isinstance(value, Template | Condition):
+            self.template(value)
+        elif isinstance(value, BaseModel):
+            for name, declared in type(value).model_fields.items():
+                self.at(declared.alias or name)._walk(getattr(value, name))
+        elif isinstance(value, list | dict):
+            for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
+                if isinstance(entry, BaseModel | list | dict | Template | Condition | PromptName):
+                    self.at(key)._walk(entry)
+
+    def template(self, text: str) -> None:
+        """Examine a template or Condition that stands in the playbook. Options of those types need no call."""
+        for line, _, message in self._examine(text):
+            self.place.fault(message, line_offset=line - 1)
+        tag = self.place.document.swallowed_tag(self.place.written)
+        if tag and not isinstance(text, Condition):
+            self.fault(f"YAML takes {tag} for a comment. Put the text in quotes, or a space after the #.")
+
+    def _examine(self, text: str) -> list[tuple[int, str, str]]:
+        members = {name: inside for name, inside in self.variables.items() if inside is not None}
+        variables = None if self.trusting else self.variables
+        return list(templating.examine(text, variables, members, condition=isinstance(text, Condition)))

@@ -1,0 +1,122 @@
+"""The keys of a playbook that belong to no kind: its top level, a pipeline's, and those beside a step."""
+
+from datetime import timedelta
+from functools import cached_property
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, Field
+
+from engine.base.errors import suggest
+from engine.base.options import Condition, Duration, Options
+from engine.base.recurrence import Recurrence
+from engine.crawler.settings import HttpSettings
+from engine.kinds import Limits
+from engine.model.settings import ModelSettings
+from engine.playbook.schedule import Schedule
+
+
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        hint = suggest(name, available_timezones())
+        raise ValueError(
+            f"Unknown time zone '{name}'. {hint if '?' in hint else 'Write it as Europe/Berlin.'}"
+        ) from None
+    return name
+
+
+def plain_name(name: str) -> str:
+    """Names of playbooks, pipelines and platforms become names of folders."""
+    if not name or name.startswith(".") or not all(letter.isalnum() or letter in "_-. " for letter in name):
+        raise ValueError(f"'{name}' cannot be a name. Use letters, digits, _ and -.")
+    return name
+
+
+class Retry(Options):
+    """What happens when a send fails before the last click. After it, nothing is tried again."""
+
+    max_attempts_per_post: int = Field(2, ge=1, le=5)
+    """Tries for one item, the first included."""
+    max_platform_failures_per_day: int = Field(3, ge=1)
+    """This many failed items in a day, or in a row, halt the platform."""
+    retry_delay_seconds: float = Field(30, ge=0, le=3600)
+    """The time between two tries."""
+    critical_errors: list[str] = []
+    """Further causes that halt a platform at once, such as `timeout`. The stop signs always do."""
+
+
+class Settings(Options):
+    """A playbook."""
+
+    version: Literal[1] = 1
+    """The version of the playbook format."""
+    name: Annotated[str, AfterValidator(plain_name)] | None = None
+    """Names the queue folder, and the playbook's items in the database. Default: the file's name."""
+    mode: Literal["dry_run", "live"] = "dry_run"
+    """In a dry run an outward step does everything but the last click."""
+    timezone: Annotated[str, AfterValidator(_zone)] = "UTC"
+    """The zone of schedules, daily limits and every time that is shown."""
+    language: str = Field("en", pattern="^[a-z]{2,3}(-[A-Za-z]{2,4})?$")
+    """The language of the texts, such as de or en."""
+    model: ModelSettings = ModelSettings.model_construct()
+    """Needed only by steps that ask a model."""
+    http: HttpSettings = HttpSettings.model_construct()
+    """How pages, feeds and images are fetched."""
+    limits: Limits = Limits.model_construct()
+    """Daily limits, for each platform."""
+    retry: Retry = Retry.model_construct()
+    """Second tries, and when a platform is halted."""
+    schedule: Schedule | None = None
+    """The slots that the pipelines' `schedule` steps share."""
+    platforms: dict[str, Any] = {}
+    """The accounts to which posts go, by name."""
+    pipelines: dict[str, Any] = Field(min_length=1)
+    """The pipelines, by name."""
+    outputs: list[Any] = []
+    """What is built from finished items."""
+    define: Any = None
+    """A free place for YAML anchors."""
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+class PipelineSettings(Options):
+    """A source, and the steps through which each of its records goes."""
+
+    source: dict[str, Any]
+    """Where the records come from."""
+    steps: list[Any] = Field(min_length=1)
+    """What happens to each item, in order."""
+    platforms: list[str] = []
+    """Each record becomes one item for each of these that is enabled."""
+    type: str | None = None
+    """The `type` of its items. Default: the pipeline's name."""
+    label: str | dict[str, str] | None = None
+    """Its name for readers, or one for each language."""
+    every: Recurrence | None = None
+    """When new records are taken, as cron or a duration. Default: whenever there is room and something new."""
+    take: int | None = Field(None, ge=1)
+    """The most new records that one reading takes. Default: no limit."""
+    backlog: int | None = Field(None, ge=1)
+    """Fill up to this many open items, attention/ aside. Default: 20 with an outward step, otherwise no limit."""
+    again: Duration | None = None
+    """A record may return after this long. Default: never."""
+    order: Literal["listed", "random"] = "listed"
+    """The order in which new records are taken."""
+    grace: Duration = timedelta(minutes=15)
+    """How long a record may be absent from its source before it counts as gone."""
+
+
+class Beside(Options):
+    """What may stand beside a step's word."""
+
+    id: str | None = Field(None, min_length=1)
+    """The step's name; required when a kind stands twice. Items keep their place by it."""
+    when: Condition | None = None
+    """Skip the step unless this is true."""
+    for_: dict[str, dict[str, Any]] = Field({}, alias="for")
+    """Options that differ on a platform."""
