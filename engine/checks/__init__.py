@@ -1,0 +1,1 @@
+"""What the quality gate looks for: one module a kind."""

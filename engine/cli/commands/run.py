@@ -1,0 +1,44 @@
+from pathlib import Path
+
+import click
+
+from engine.cli.console import playbook_argument, say, workspace_of
+
+
+@click.command()
+@playbook_argument
+@click.option("--once", is_flag=True, help="Do all that is due, and exit.")
+@click.option("--dry-run", is_flag=True, help="Do everything but the last click, even if the playbook says live.")
+def run(playbook: Path, once: bool, dry_run: bool) -> None:
+    """Run a playbook: watch its files and keep its schedules."""
+    import asyncio
+
+    from engine.base.files import shown
+    from engine.cli.summary import summary
+    from engine.runtime.runner import Runner
+    from engine.runtime.signals import until_stopped
+
+    with workspace_of(playbook, dry_run=dry_run) as ctx:
+        runner = Runner(ctx, once=once)
+        if not once:
+            mode = "as a dry run" if ctx.dry_run else "live"
+            say(
+                f"Running {ctx.playbook.name} {mode}, with its queue in {shown(runner.queue.folders.root)}/. Ctrl-C stops."
+            )
+        result = asyncio.run(until_stopped(runner))
+        for line in summary(runner.ctx):
+            say(line)
+    raise SystemExit(result.exit_status)
+
+
+@click.command()
+@playbook_argument
+def check(playbook: Path) -> None:
+    """Report every fault of a playbook, with its place."""
+    from engine.base.files import shown
+    from engine.playbook.compiler import compile_playbook
+
+    compiled = compile_playbook(playbook)
+    say(f"{shown(compiled.path)} is fine (mode: {compiled.settings.mode}).")
+    for pipeline in compiled.pipelines.values():
+        say(f"{pipeline.name}: {' > '.join(stage.id for stage in pipeline.stages)}")

@@ -1,0 +1,1 @@
+"""What is built from finished items: one module a kind."""

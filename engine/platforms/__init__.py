@@ -1,0 +1,1 @@
+"""Reaches the user's accounts: browser driver, API clients and safety guard."""

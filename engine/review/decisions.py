@@ -1,0 +1,143 @@
+"""What a person can decide about an item. Folders, command line and web all end here."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from engine.base.clock import stamp
+from engine.base.errors import BadInput, ItemError
+from engine.context import Context
+from engine.kinds import Item
+from engine.playbook.compiled import Pipeline
+from engine.review.moves import move
+from engine.store.item import WAYS_OUT
+
+UNCLEAR = "failed_manual_check"
+
+
+def editable(ctx: Context, item: Item) -> dict[str, Any]:
+    about = ctx.about(item)
+    return {name: value for _, step in about.steps() for name, value in step.editable(item, about).items()}
+
+
+def edit(ctx: Context, item: Item, changes: Mapping[str, Any], by: str) -> tuple[Item, list[str]]:
+    """Store a person's changes as a revision, and return what was wrong with those that could not be taken.
+
+    The item stays where it is: the decision that follows sends it through the steps that the changes concern.
+    """
+    _refuse_if_sent(item, unless_unclear=True)
+    about, pipeline = ctx.about(item), ctx.playbook.pipelines[item.pipeline]
+    left, data, notes, problems = dict(changes), dict[str, Any](), dict[str, Any](), list[str]()
+    resume = pipeline.position(item.notes.get("resume_at"))
+    for stage, step in reversed(list(about.steps())):
+        own = {name: left.pop(name) for name in step.editable(item, about) if name in left}
+        if not own:
+            continue
+        try:
+            correction = step.corrected(item, own, about)
+        except (BadInput, ItemError) as error:
+            problems.append(str(error))
+            continue
+        data |= correction.data
+        resume = min(resume, pipeline.position(stage.id) + (not correction.rerun))
+        if stage.kind.changes_text:
+            notes |= {"edited": True, "checks": None}
+    problems += [f"'{name}' cannot be changed here." for name in left]
+    if all(item.data.get(name) == value for name, value in data.items()):
+        return (item if item.touched or not problems else move(ctx, item, None, None, touched=True)), problems
+    notes["resume_at"] = pipeline.stages[resume].id if resume < len(pipeline.stages) else None
+    details = {"changed": sorted(changes)}
+    return move(ctx, item, None, "edited", by=by, data=data, notes=notes, details=details, touched=True), problems
+
+
+def approve(ctx: Context, item: Item, by: str, *, at: datetime | None = None, not_sent: bool = False) -> Item:
+    """Approve the item exactly as it stands. It passes the gate again before the approval counts."""
+    item = _settled(ctx, item, by, not_sent)
+    about, pipeline = ctx.about(item), ctx.playbook.pipelines[item.pipeline]
+    confirmed = {name: value for _, step in about.steps() for name, value in step.confirmed(item, about).items()}
+    item = move(ctx, item, None, None, by=by, data=confirmed)
+    asking = [stage for stage in pipeline.stages if stage.kind.approval]
+    stage = next((s for s in asking if pipeline.position(s.id) >= pipeline.position(item.step)), None)
+    stage = stage or (asking[-1] if asking else None)
+    approval = {"by": by, "at": stamp(at or ctx.now()), "covers": ctx.fingerprint(item), "person": True}
+    notes = {
+        "approvals": {**item.notes.get("approvals", {}), stage.id: approval} if stage else None,
+        "overruled": sorted({*item.notes.get("overruled", ()), item.cause})
+        if item.cause
+        else item.notes.get("overruled"),
+        "review": None,
+    }
+    return _back_to_gate(ctx, item, "approval_given", by, notes)
+
+
+def reopen(ctx: Context, item: Item, by: str, *, not_sent: bool = False) -> Item:
+    """Withdraw any approval, check again, and ask a person."""
+    if item.finished and not any(stage.kind.approval for stage in ctx.playbook.pipelines[item.pipeline].stages):
+        raise BadInput(f"{item.id} cannot be reviewed: its pipeline has no 'approve' step.")
+    return _back_to_gate(ctx, _settled(ctx, item, by, not_sent), "approval_withdrawn", by, {"approvals": None})
+
+
+def reject(ctx: Context, item: Item, by: str, reason: str | None = None, *, not_sent: bool = False) -> Item:
+    _refuse_if_sent(item, unless_unclear=True)
+    item = _settled(ctx, item, by, not_sent) if not_sent else item
+    return move(ctx, item, "stop:rejected", "rejected", by=by, reason=reason or f"Rejected by {by}.", touched=True)
+
+
+def went_out(ctx: Context, item: Item, by: str) -> Item:
+    """A person has seen that an unclear send did go out."""
+    send = ctx.store.sends.of(item.id)
+    if item.status != UNCLEAR or not send:
+        raise BadInput(f"{item.id} is {item.status}. Only a {UNCLEAR} can be marked as sent.")
+    return move(
+        ctx, item, "went_out", "confirmed_sent", by=by, notes={"published_at": stamp(send.sent_at)}, touched=True
+    )
+
+
+def redraft(ctx: Context, item: Item, by: str, hint: str | None = None) -> Item:
+    """Have the text written anew. The present one stays among the revisions."""
+    _refuse_if_sent(item)
+    writer = ctx.playbook.pipelines[item.pipeline].writer
+    if not writer:
+        raise BadInput(f"{item.id} cannot be redrafted: no step of its pipeline writes a text.")
+    notes = dict.fromkeys(("approvals", "edited", "resume_at", "rewritten")) | {"feedback": [hint] if hint else None}
+    fields: dict[str, Any] = {"touched": True, "generation": item.generation + 1, "details": {"hint": hint}}
+    return move(ctx, item, f"rewind:{writer.id}", "redraft_requested", by=by, notes=notes, **fields)
+
+
+def resume_step(pipeline: Pipeline, item: Item) -> str:
+    """Where an item goes on after a decision: at its gate, or earlier if it failed there or an edit concerns that."""
+    after_writer = pipeline.position(pipeline.writer.id) + 1 if pipeline.writer else 0
+    later = pipeline.stages[after_writer:]
+    gate = next((stage for stage in later if stage.kind.gate or stage.kind.approval), pipeline.stages[-1])
+    own = pipeline.position(item.step)
+    if item.notes.get("edited") and pipeline.machine.flow.name != "mapping":
+        own = max(own, after_writer)  # Writing the text again would overwrite the edit.
+    return pipeline.stages[min(own, pipeline.position(gate.id), pipeline.position(item.notes.get("resume_at")))].id
+
+
+def _back_to_gate(ctx: Context, item: Item, event: str, by: str, notes: Mapping[str, Any]) -> Item:
+    pipeline = ctx.playbook.pipelines[item.pipeline]
+    target = resume_step(pipeline, item)
+    parked = item.step is not None and not pipeline.stage(item.step)
+    if item.status not in WAYS_OUT and (parked or pipeline.position(target) > pipeline.position(item.step)):
+        # Only a stopped item can be put at a later step, or leave one that is gone.
+        item = move(ctx, item, "stop:blocked", None, by=by)
+    return move(ctx, item, f"rewind:{target}", event, by=by, notes={**notes, "resume_at": None}, touched=True)
+
+
+def _settled(ctx: Context, item: Item, by: str, not_sent: bool) -> Item:
+    if item.status == UNCLEAR and not_sent:
+        return move(ctx, item, "not_sent", "confirmed_not_sent", by=by, touched=True)
+    _refuse_if_sent(item)
+    return item
+
+
+def _refuse_if_sent(item: Item, *, unless_unclear: bool = False) -> None:
+    if item.status == UNCLEAR and not unless_unclear:
+        raise BadInput(
+            f"{item.id} may have gone out. Look on {item.platform}. If it is there, move its file to done/. "
+            "If not, set `not_sent: true` in the file and move it to approved/."
+        )
+    if item.went_out and item.status != UNCLEAR:
+        state = "may have gone out" if item.status == "rejected" else f"is {item.status} already"
+        raise BadInput(f"{item.id} {state}. It cannot be changed or sent again.")

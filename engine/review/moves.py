@@ -1,0 +1,83 @@
+"""The one way in which an item changes: through its machine, and in one transaction with its audit event."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+from engine.base.secrets import redact
+from engine.context import Context
+from engine.kinds import Item
+from engine.store.item import AT_ONCE, NEEDS_ATTENTION, SENDING, WAYS_OUT
+
+ENGINE = "engine"
+_SEND_NOTES = dict.fromkeys(("scheduled_at", "ready_at", "missed_at", "claims", "attempts", "retry_at"))
+_LEDGER: dict[str, Literal["sent", "unclear", "not_sent"]] = {
+    "done": "sent",
+    "went_out": "sent",
+    "stop:failed_manual_check": "unclear",
+    "not_sent": "not_sent",
+}
+
+
+def move(
+    ctx: Context,
+    item: Item,
+    trigger: str | None,
+    event: str | None,
+    *,
+    by: str = ENGINE,
+    data: Mapping[str, Any] | None = None,
+    notes: Mapping[str, Any] | None = None,
+    details: Mapping[str, Any] | None = None,
+    **fields: Any,
+) -> Item:
+    """Fire `trigger`, lay `data` and `notes` over the item's, set its other `fields`, and save it.
+
+    Without a trigger the item keeps its place. Raises Illegal, or Conflict if the item is stale.
+    """
+    after = _fired(ctx, item, trigger) if trigger else item
+    if any(item.data.get(name) != value for name, value in (data or {}).items()):
+        after = replace(after, data={**item.data, **(data or {})}, revision=item.revision + 1)
+    if fields.get("reason"):
+        fields["reason"] = redact(fields["reason"])
+    merged = {name: value for name, value in {**after.notes, **(notes or {})}.items() if value is not None}
+    after = replace(after, notes=merged, **fields)
+    passed = ctx.playbook.pipelines[item.pipeline].stage(item.step) if trigger == "done" else None
+    if passed and passed.kind.approval:
+        after = replace(after, approved_revision=after.revision)
+    if trigger in ("done", "skip", "went_out") and after.step is None:
+        after = replace(after, live_revision=after.revision)
+    store = ctx.store
+    with store.transaction():
+        after = store.items.save(item, after, by)
+        if item.went_out and trigger in _LEDGER:
+            store.sends.settle(item.id, _LEDGER[trigger], after.notes.get("platform_url"))
+        if passed and passed.kind.gate and ctx.playbook.pipelines[item.pipeline].machine.flow.name == "post":
+            store.texts.keep(after)
+        if _place_in_line(item) != _place_in_line(after):
+            store.items.wake("slot", item.platform)
+            if "missed_at" in item.notes:
+                store.items.wake("limit", item.platform)
+        if event:
+            level = "error" if trigger and after.status in NEEDS_ATTENTION else "info"
+            facts = {"step": item.step, "revision": after.revision, "by": by, "reason": after.reason, **(details or {})}
+            store.events.add(event, after, level=level, status_before=item.status, **facts)
+    return after
+
+
+def _fired(ctx: Context, item: Item, trigger: str) -> Item:
+    after = ctx.playbook.pipelines[item.pipeline].machine.fire(item, trigger)
+    due_at = None if after.status in WAYS_OUT or after.step is None else AT_ONCE
+    after = replace(after, reason=None, cause=None, waits_for=None, due_at=due_at)
+    if trigger.startswith("rewind:") or trigger in ("review", "stop:rejected"):
+        after = replace(after, approved_revision=None, notes={**after.notes, **_SEND_NOTES})
+    if after.status == "rejected":
+        after = replace(after, live_revision=None, notes={**after.notes, "approvals": None})
+    return after
+
+
+def _place_in_line(item: Item) -> object:
+    """What other items' slots depend on."""
+    if item.finished or item.status in (*WAYS_OUT, *SENDING) or item.missing_since or "held" in item.notes:
+        return None, None
+    return item.notes.get("ready_at"), item.notes.get("missed_at")

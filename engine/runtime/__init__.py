@@ -1,0 +1,1 @@
+"""Runs a compiled playbook: takes records, moves items, watches files."""

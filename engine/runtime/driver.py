@@ -1,0 +1,167 @@
+"""Takes one item from step to step until it waits, stops or is finished."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any
+
+from engine.base.errors import Conflict, EngineError, Unavailable
+from engine.context import Context
+from engine.kinds import GONE, Done, Item, Outcome, Rewind, Split, Stop, Wait
+from engine.playbook.compiled import Stage
+from engine.review.moves import move
+from engine.review.queue import Queue
+from engine.runtime import records
+from engine.runtime.intake import apply_changes
+from engine.runtime.reading import Reading, differences
+from engine.store.database import StoreError
+from engine.store.item import SENDING, WAYS_OUT
+from engine.store.sends import Entry
+
+log = logging.getLogger(__name__)
+SERVICE = "service"
+"""What an item waits for during an outage."""
+
+
+class Driver:
+    def __init__(self, queue: Queue, passed: Callable[[Item, Stage], None] = lambda item, stage: None) -> None:
+        self._queue = queue
+        self._passed = passed
+
+    async def advance(self, item_id: str, may_send: Callable[[], Awaitable[bool]]) -> Item | None:
+        """`may_send` is awaited before an outward step. Returns None if someone else changed the item meanwhile."""
+        item = self._queue.absorb(item_id)
+        try:
+            while item and item.due_at and item.due_at <= self._queue.ctx.now():
+                pipeline = self._queue.ctx.playbook.pipelines.get(item.pipeline)
+                stage = pipeline and pipeline.stage(item.step)
+                if not pipeline or (stage and stage.kind.outward and not await may_send()):
+                    break
+                item = await self._step(item)
+                if item.waits_for:
+                    break
+        except Conflict:
+            return None
+        return self._queue.sync(item_id)
+
+    async def _step(self, item: Item) -> Item:
+        ctx = self._queue.ctx.about(item)
+        stage = ctx.pipeline.stage(item.step)
+        if item.status in SENDING and stage is not ctx.pipeline.outward:
+            stage = ctx.pipeline.outward
+        if item.status in WAYS_OUT or ("held" in item.notes and item.status not in SENDING):
+            return move(ctx, item, None, None, due_at=None)
+        if item.finished:
+            return self._revisit(ctx, item)
+        if stage is None:
+            cure = "Put a step with that id back, or move the item's file to pending/ or rejected/."
+            return self._wait(
+                ctx, item, Wait(f"It is parked: its step '{item.step}' is gone. {cure}", topic="playbook"), {}
+            )
+        sending = [item]
+        ctx = replace(ctx, stage=stage, begin_send=lambda *send: sending.append(self._begin_send(ctx, item, *send)))
+        outcome = await self._run(item, stage, ctx)
+        item = sending[-1]
+        if item.status in SENDING and not isinstance(outcome, Done):
+            reason = getattr(outcome, "reason", "")
+            outcome = Stop("failed_manual_check", reason, notes=outcome.notes if outcome else {})
+        item = self._apply(ctx, item, stage, outcome)
+        if isinstance(outcome, Done):
+            self._passed(item, stage)
+        return self._revisit(ctx, item, now=False) if item.step is None else item
+
+    async def _run(self, item: Item, stage: Stage, ctx: Context) -> Outcome | None:
+        """None if the step is skipped."""
+        try:
+            if stage.when and item.status not in SENDING and not ctx.holds(stage.when):
+                return None
+            return await stage.step(item.platform).run(item, ctx)
+        except (Conflict, StoreError):
+            raise
+        except Unavailable as outage:
+            return Wait(str(outage), outage.retry_at, SERVICE)
+        except EngineError as error:
+            return Stop("failed", str(error))
+        except Exception as error:  # A fault in one step's code must not take the other items with it.
+            log.debug("%s failed at %s", item.id, stage.id, exc_info=True)
+            return Stop("failed", f"The step '{stage.id}' broke: {error!r}. `engine -v run` shows where.")
+
+    def _apply(self, ctx: Context, item: Item, stage: Stage, outcome: Outcome | None) -> Item:
+        used = sorted({*item.notes.get("used", {}).get(stage.id, ()), *ctx.used})
+        notes: dict[str, Any] = {"used": {**item.notes.get("used", {}), stage.id: used}} if used else {}
+        if outcome is None or isinstance(outcome, Done | Split):
+            notes["made"] = {**item.notes.get("made", {}), stage.id: stage.digests.get(item.platform)}
+        if outcome is None:
+            return move(ctx, item, "skip", "skipped", notes=notes)
+        changes: dict[str, Any] = {
+            "data": outcome.data,
+            "notes": {**notes, **outcome.notes},
+            "details": outcome.details,
+        }
+        match outcome:
+            case Wait():
+                return self._wait(ctx, item, outcome, changes)
+            case Rewind():
+                changes["details"] = {"to": outcome.to, "reason": outcome.reason, **outcome.details}
+                return move(ctx, item, f"rewind:{outcome.to}", "rewound", **changes)
+            case Stop(cause=cause) if cause == GONE:
+                return records.gone(ctx, move(ctx, item, None, None, **changes), outcome.status, outcome.reason)
+            case Stop():
+                return move(
+                    ctx,
+                    item,
+                    f"stop:{outcome.status}",
+                    outcome.status,
+                    reason=outcome.reason,
+                    cause=outcome.cause,
+                    **changes,
+                )
+            case Split():
+                return self._split(ctx, item, outcome, changes)
+        gives = next((status for status in stage.kind.statuses if status in ctx.pipeline.machine.flow.statuses), None)
+        return move(ctx, item, "done", gives or "step_done", **changes)
+
+    def _wait(self, ctx: Context, item: Item, wait: Wait, changes: dict[str, Any]) -> Item:
+        news = (wait.topic, wait.reason) != (item.waits_for, item.reason) or bool(wait.details)
+        if news and wait.topic == "playbook":
+            log.warning("%s: %s", item.id, wait.reason)
+        event = "waiting" if news else None
+        return move(ctx, item, None, event, reason=wait.reason, waits_for=wait.topic, due_at=wait.until, **changes)
+
+    def _split(self, ctx: Context, item: Item, split: Split, changes: dict[str, Any]) -> Item:
+        reading, usable = Reading(), {record.key: record for record in split.records if not record.problem}
+        differences(reading, ctx.store.items.known(item.playbook, item.pipeline, item.id), usable, set(), complete=True)
+        with ctx.store.transaction():
+            parent = move(ctx, item, "split", "split", **changes)
+            for record in usable.values():
+                if not ctx.store.items.has_key(item.playbook, item.pipeline, record.key, item.platform):
+                    records.create(ctx, record, item.platform, item)
+        apply_changes(ctx, self._queue, reading)
+        return parent
+
+    def _revisit(self, ctx: Context, item: Item, *, now: bool = True) -> Item:
+        """Send a finished item back to a step whose result is old, or note when that will be."""
+        about = ctx.about(item)
+        steps = [] if item.went_out or (ctx.pipeline.outward and item.live_revision is not None) else about.steps()
+        times = [(moment, stage.id) for stage, step in steps if (moment := step.revisit_at(item, about))]
+        moment, target = min(times, default=(None, None))
+        if now and moment and moment <= ctx.now():
+            return move(ctx, item, f"rewind:{target}", "revisited")
+        return item if moment == item.due_at else move(ctx, item, None, None, due_at=moment)
+
+    def _begin_send(self, ctx: Context, item: Item, entry: Entry, token: Any, last_look: Callable[[], None]) -> Item:
+        """Raises Conflict unless everything is still as the step found it."""
+        self._queue.absorb(item.id)
+        approvals = [approval["covers"] for approval in item.notes.get("approvals", {}).values()]
+        if ctx.playbook is not self._queue.ctx.playbook or ctx.dry_run or ctx.fingerprint(item) not in approvals:
+            raise Conflict(item.id)
+        with ctx.store.transaction(durable=True):
+            last_look()
+            sending = move(ctx, item, "send", ctx.pipeline.machine.flow.sending, details={"action": entry.action})
+            ctx.store.sends.begin(entry, item.id, item.pipeline, token)
+        return sending
+
+
+async def never() -> bool:
+    """For `may_send`, where a command only carries a decision through."""
+    return False

@@ -1,0 +1,205 @@
+"""Reads one pipeline's source when that is due, and takes new records as far as `take` and `backlog` allow."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from engine.base.clock import stamp
+from engine.base.errors import EngineError, Unavailable
+from engine.base.files import digest
+from engine.base.recurrence import next_after
+from engine.context import Context
+from engine.kinds import Item, Record
+from engine.playbook.compiler import compile_playbook
+from engine.review.queue import Queue
+from engine.runtime import records
+from engine.runtime.notices import notify
+from engine.runtime.reading import Reading, compare, enabled_platforms
+
+GATE_STREAK = 5
+"""This many drafts in a row that do not get through the gate stop the intake."""
+_BATCH = 200
+_AFTER_ERROR = timedelta(minutes=5)
+
+
+class Intake:
+    def __init__(self, ctx: Context, queue: Queue, *, once: bool) -> None:
+        self.ctx = ctx
+        self.unreadable = self.bad_records = False
+        self._queue, self._once = queue, once
+        self._key = f"{ctx.playbook.name}/{ctx.pipeline.name}"
+        self._state: dict[str, Any] = ctx.store.memos.get("readings", self._key) or {}
+        self._waiting: deque[tuple[Record, list[str | None]]] = deque()
+        self._budget = 0.0
+        self._reading_due: str | None = None
+        self._retry_at: datetime | None = None
+        self._stamp = self._present_stamp()
+        # A source that is as it was when nothing was left to take need not be read at the start.
+        settled = self._stamp and self._state.get("settled") == self._stamp
+        self._changed = not settled and bool(self._stamp or not ctx.pipeline.settings.every)
+
+    def look(self) -> None:
+        """Files may have changed."""
+        present = self._present_stamp()
+        if present != self._stamp:
+            self._stamp, self._changed, self._retry_at = present, True, None
+
+    def due_at(self) -> datetime | None:
+        """When the source has to be read next."""
+        if self._retry_at:
+            return None if self._once else self._retry_at
+        if self._changed:
+            return self.ctx.now()
+        polled = (
+            None if self._stamp or self.ctx.pipeline.settings.every else self._last() + self.ctx.pipeline.source.poll
+        )
+        recheck = datetime.fromisoformat(self._state["recheck"]) if self._state.get("recheck") else None
+        return min(filter(None, (self._every_at(), None if self._once else polled, recheck)), default=None)
+
+    async def read(self) -> None:
+        ctx, every_at = self.ctx, self._every_at()
+        self._changed, self._retry_at = False, None
+        try:
+            found = await ctx.pipeline.source.read(ctx)
+            self._check_columns(found)
+        except EngineError as error:
+            self.unreadable = True
+            self._retry_at = error.retry_at if isinstance(error, Unavailable) else ctx.now() + _AFTER_ERROR
+            notify(
+                ctx,
+                f"source/{self._key}",
+                f"{ctx.pipeline.name}: the source cannot be read, so nothing changes. {error}",
+            )
+            return
+        self._pass_over_existing(found)
+        reading = compare(ctx, found)
+        self.unreadable, self.bad_records = False, bool(reading.problems)
+        more = [f"... and {len(reading.problems) - 10} more."] if len(reading.problems) > 10 else []
+        notify(ctx, f"source/{self._key}", "\n".join(reading.problems[:10] + more) or None)
+        recheck = min(filter(None, (apply_changes(ctx, self._queue, reading), reading.next_return)), default=None)
+        self._waiting = deque(reading.new)
+        self._state |= {"recheck": recheck and stamp(recheck), "settled": None}
+        if not every_at or every_at <= ctx.now():
+            self._budget = ctx.pipeline.settings.take or math.inf
+            self._reading_due = stamp(every_at) if every_at else None
+            self._state["last"] = stamp(ctx.now())
+        with ctx.store.transaction():
+            self.fill()
+            self._remember()
+
+    def fill(self) -> bool:
+        """Take records while there is room. True if it took any."""
+        ctx, pipeline = self.ctx, self.ctx.pipeline
+        if not self._waiting or self._gate_is_jammed():
+            return False
+        renews = not self._once and not pipeline.settings.every
+        if not self._budget and not renews:
+            return False
+        counts = pipeline.backlog or not self._budget
+        open_items = (
+            ctx.store.items.count_open(ctx.playbook.name, pipeline.name, enabled_platforms(ctx)) if counts else 0
+        )
+        if not self._budget and not open_items:
+            self._budget = pipeline.settings.take or math.inf
+        taken = 0
+        with ctx.store.transaction():
+            while self._waiting and self._budget and taken < _BATCH:
+                record, platforms = self._waiting[0]
+                if pipeline.backlog and open_items and open_items + len(platforms) > pipeline.backlog:
+                    self._budget = 0 if pipeline.settings.every else self._budget
+                    break
+                for platform in platforms:
+                    records.create(ctx, record, platform, reading_due=self._reading_due)
+                self._waiting.popleft()
+                self._budget, open_items, taken = self._budget - 1, open_items + len(platforms), taken + 1
+            if not self._waiting:
+                self._remember()
+        return bool(taken)
+
+    def saw(self, item: Item, *, passed_gate: bool) -> None:
+        """Count the drafts in a row that fail before a person sees them."""
+        failed = item.status in ("quality_failed", "failed") and not item.touched and "approvals" not in item.notes
+        if not any(stage.kind.gate for stage in self.ctx.pipeline.stages):
+            return
+        if passed_gate and self._state.get("streak"):
+            self._state["streak"] = None
+        elif failed:
+            self._state["streak"] = {"count": self._streak() + 1, "reason": item.reason, "under": self._conditions()}
+        elif passed_gate and self.ctx.pipeline.settings.again is not None:
+            self._state["recheck"] = self._state.get("recheck") or stamp(
+                self.ctx.now() + self.ctx.pipeline.settings.again
+            )
+        else:
+            return
+        self._remember()
+
+    def _gate_is_jammed(self) -> bool:
+        jammed = self._streak() >= GATE_STREAK
+        message = jammed and (
+            f"{self.ctx.pipeline.name} takes no more records: {self._streak()} drafts in a row failed. The last: "
+            f"{self._state['streak']['reason']} "
+            "It goes on once you change the playbook, prompt or source, or a draft passes."
+        )
+        notify(self.ctx, f"gate/{self._key}", message or None)
+        return jammed
+
+    def _streak(self) -> int:
+        streak = self._state.get("streak")
+        return int(streak["count"]) if streak and streak["under"] == self._conditions() else 0
+
+    def _conditions(self) -> str:
+        return self._stamp or self.ctx.pipeline.digest
+
+    def _remember(self) -> None:
+        self._state["settled"] = None if self._waiting or self.bad_records or self.unreadable else self._stamp
+        self.ctx.store.memos.set("readings", self._key, self._state)
+
+    def _present_stamp(self) -> str | None:
+        pipeline = self.ctx.pipeline
+        own = pipeline.source.stamp(self.ctx)
+        # A `where` that looks at the date can give another answer tomorrow.
+        hour = stamp(self.ctx.now())[:13] if "now" in (pipeline.source.where or "") else None
+        return None if own is None else digest([own, pipeline.digest, hour])
+
+    def _last(self) -> datetime:
+        last = self._state.get("last")
+        return min(datetime.fromisoformat(last), self.ctx.now()) if last else self.ctx.now()
+
+    def _every_at(self) -> datetime | None:
+        every = self.ctx.pipeline.settings.every
+        if not every:
+            return None
+        return next_after(every, self._last(), self.ctx.zone) if self._state.get("last") else self.ctx.now()
+
+    def _check_columns(self, found: Sequence[Record]) -> None:
+        """A header that lost a column which the playbook uses is a bad edit, and must not redraft everything."""
+        before = self.ctx.pipeline.source.columns()
+        if found and before and not set(before) <= {name for record in found for name in record.values}:
+            compile_playbook(self.ctx.playbook.path, workspace=self.ctx.playbook.workspace)
+
+    def _pass_over_existing(self, found: Sequence[Record]) -> None:
+        source, memos = self.ctx.pipeline.source, self.ctx.store.memos
+        skipped = memos.get("skipped", self._key) or {}
+        if not source.skips_existing():
+            skipped[source.identity()] = []
+        memos.set("skipped", self._key, {source.identity(): [record.key for record in found]} | skipped)
+
+
+def apply_changes(ctx: Context, queue: Queue, reading: Reading) -> datetime | None:
+    """Bring the items in line with a reading. Returns when the next missing record's grace period ends."""
+    ends = []
+    for item_id, record in [*reading.changed, *((item_id, None) for item_id in reading.missing)]:
+        with ctx.store.transaction():
+            item = queue.absorb(item_id)
+            if item is None or item.went_out:
+                continue
+            before = item.status
+            item = records.follow(ctx, item, record.values) if record else records.missing(ctx, item)
+        if item.status == "blocked" != before:
+            queue.blocked.add(item.id)
+        queue.write(item)
+        if item.missing_since and item.missing_since + ctx.pipeline.settings.grace > ctx.now():
+            ends.append(item.missing_since + ctx.pipeline.settings.grace)
+    return min(ends, default=None)

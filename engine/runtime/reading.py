@@ -1,0 +1,113 @@
+"""One reading of a source, laid beside the items that exist: what changed, what vanished, what is new."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from engine.base import templating
+from engine.base.cells import Columns
+from engine.base.errors import ItemError
+from engine.base.files import digest
+from engine.context import Context
+from engine.kinds import Record
+from engine.store.item import SENDING, SENT
+from engine.store.items import Known
+
+_SETTLED = (*SENDING, *SENT, "failed_manual_check")
+
+
+@dataclass
+class Reading:
+    new: list[tuple[Record, list[str | None]]] = field(default_factory=list)
+    """Records to take, in order, each with the platforms on which it has no item yet."""
+    changed: list[tuple[str, Record]] = field(default_factory=list)
+    """Items whose record differs or is back."""
+    missing: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    next_return: datetime | None = None
+    """When `again` next lets a record return."""
+
+
+def enabled_platforms(ctx: Context) -> list[str | None]:
+    return [name for name in ctx.pipeline.platforms if name is None or ctx.playbook.platforms[name].enabled]
+
+
+def compare(ctx: Context, records: Sequence[Record]) -> Reading:
+    """Changes nothing."""
+    reading, pipeline = Reading(), ctx.pipeline
+    usable, unusable = _sifted(ctx, records, reading.problems)
+    known = ctx.store.items.known(ctx.playbook.name, pipeline.name)
+    differences(reading, known, usable, unusable, complete=pipeline.source.complete)
+    finished_at: dict[tuple[str, str | None], str | None] = _sent_under_old_names(ctx)
+    finished_at |= {(item.key, item.platform): item.updated_at if item.finished else None for item in known}
+    skipped = ctx.store.memos.get("skipped", f"{ctx.playbook.name}/{pipeline.name}") or {}
+    passed_over, platforms = set(skipped.get(pipeline.source.identity(), ())), enabled_platforms(ctx)
+    again = pipeline.settings.again if pipeline.machine.flow.name != "mapping" else None
+    returning: list[tuple[datetime, Record, list[str | None]]] = []
+    for key, record in usable.items():
+        fresh = [platform for platform in platforms if (key, platform) not in finished_at]
+        ends = {platform: finished_at.get((key, platform)) for platform in platforms} if again is not None else {}
+        returns = {
+            platform: datetime.fromisoformat(end) + again for platform, end in ends.items() if end and again is not None
+        }
+        due = [platform for platform, moment in returns.items() if moment <= ctx.now()]
+        later = [moment for moment in (*returns.values(), reading.next_return) if moment and moment > ctx.now()]
+        reading.next_return = min(later, default=None)
+        if fresh and key not in passed_over:
+            reading.new.append((record, fresh + due))
+        elif due:
+            returning.append((min(returns.values()), record, due))
+    if pipeline.settings.order == "random":
+        random.shuffle(reading.new)
+    reading.new += [(record, due) for _, record, due in sorted(returning, key=lambda entry: entry[0])]
+    return reading
+
+
+def differences(
+    reading: Reading, known: Sequence[Known], usable: dict[str, Record], unusable: set[str], *, complete: bool
+) -> None:
+    """Add the items whose records changed or vanished. Of a record that returned by `again`, the newest item counts."""
+    for item in {(item.key, item.platform): item for item in known}.values():
+        if item.status in _SETTLED or item.key in unusable:
+            continue
+        record = usable.get(item.key)
+        if record and (item.missing_since or item.source_digest != digest(record.values)):
+            reading.changed.append((item.id, record))
+        elif not record and complete and item.status != "rejected":
+            reading.missing.append(item.id)
+
+
+def _sifted(ctx: Context, records: Sequence[Record], problems: list[str]) -> tuple[dict[str, Record], set[str]]:
+    """The records that meet `where`, and the keys of the faulty ones."""
+    where, now = ctx.pipeline.source.where, ctx.now().astimezone(ctx.zone)
+    usable, unusable = dict[str, Record](), set[str]()
+    for record in records:
+        problem = record.problem
+        try:
+            if not problem and (not where or templating.holds(where, {"source": Columns(record.values), "now": now})):
+                usable[record.key] = record
+        except ItemError as error:
+            problem = f"The record '{record.key}' is left out. {error}"
+        if problem:
+            problems.append(problem)
+            unusable.add(record.key)
+    return usable, unusable
+
+
+def _sent_under_old_names(ctx: Context) -> dict[tuple[str, str | None], str | None]:
+    """What a playbook or pipeline that has since been renamed sent is not drafted a second time."""
+    if not ctx.pipeline.outward:
+        return {}
+    own = ctx.playbook
+    others = {
+        name: own.workspace.root / known["path"]
+        for name, known in ctx.store.memos.all("playbooks").items()
+        if name != own.name
+    }
+    retired = {name for name, path in others.items() if path == own.path or not path.exists()}
+    return {
+        (key, platform): sent_at
+        for playbook, pipeline, key, platform, sent_at in ctx.store.sends.from_source(ctx.pipeline.source.identity())
+        if playbook in retired or (playbook == own.name and pipeline not in own.pipelines)
+    }

@@ -1,0 +1,100 @@
+"""What happens to items when their records appear, change, vanish or return."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from engine.base.cells import EVERY_COLUMN
+from engine.context import Context
+from engine.kinds import GONE, Item, Record
+from engine.review.decisions import resume_step
+from engine.review.moves import move
+from engine.store.item import AT_ONCE, WAYS_OUT
+
+
+def create(ctx: Context, record: Record, platform: str | None, parent: Item | None = None, **notes: Any) -> None:
+    """Call inside a transaction. An item that was split off a parent starts at the step after the parent's."""
+    pipeline, now = ctx.pipeline, ctx.now()
+    step = pipeline.stages[pipeline.position(parent.step) + 1 if parent else 0].id
+    item_id = ctx.store.items.next_id(pipeline.machine.flow.id_prefix, now.astimezone(ctx.zone).date())
+    status = pipeline.machine.flow.statuses[0]
+    item = Item(item_id, ctx.playbook.name, pipeline.name, platform, record.key, status, step, now, now, record.values)
+    item = replace(item, parent=parent.id if parent else None, due_at=AT_ONCE, notes=notes)
+    ctx.store.items.add(item)
+    ctx.store.events.add(
+        "created", item, playbook=item.playbook, pipeline=item.pipeline, source_id=item.key, parent=item.parent
+    )
+
+
+def follow(ctx: Context, item: Item, values: Mapping[str, Any]) -> Item:
+    """Give an item its record's present values, and redo the steps that used a changed one."""
+    if item.missing_since:
+        item = _returned(ctx, item)
+    changed = sorted(name for name in {*values, *item.source} if values.get(name) != item.source.get(name))
+    if not changed:
+        return item
+    pipeline, used = ctx.pipeline, item.notes.get("used", {})
+    reached = pipeline.stages[: pipeline.position(item.step) + 1]
+    stage = next((stage for stage in reached if {EVERY_COLUMN, *changed} & set(used.get(stage.id, ()))), None)
+    details = {"columns": changed}
+    parked = item.step is not None and not pipeline.stage(item.step)
+    if stage is None or parked or (item.status == "rejected" and item.touched):
+        return move(ctx, item, None, "record_changed", details=details, source=values)
+    rewrites = pipeline.writer and pipeline.position(stage.id) <= pipeline.position(pipeline.writer.id)
+    redrafts = rewrites and pipeline.machine.flow.name != "mapping"
+    notes = {"approvals": None, "feedback": None} if redrafts else {}
+    if redrafts and item.notes.get("edited"):
+        differences = "; ".join(
+            f"{name} was '{item.source.get(name)}' and is '{values.get(name)}'"[:200] for name in changed
+        )
+        reason = f"Its record changed after you edited the text: {differences}. Check that the text still holds."
+        fields: dict[str, Any] = {"reason": reason, "source": values, "approved_revision": None}
+        return move(ctx, item, "stop:blocked", "record_changed", notes=notes, details=details, **fields)
+    if item.status == "blocked" and not redrafts:
+        return move(ctx, item, None, "record_changed", details=details, source=values)
+    # A stopped item goes no further than a decision would take it, so that it cannot slip past its gate.
+    target = min(stage.id, resume_step(pipeline, item), key=pipeline.position)
+    if item.status == "failed" and not redrafts and pipeline.outward and item.approved_revision is not None:
+        return move(ctx, item, None, "record_changed", details=details, source=values)
+    return move(ctx, item, f"rewind:{target}", "record_changed", notes=notes, details=details, source=values)
+
+
+def missing(ctx: Context, item: Item) -> Item:
+    """The record was not in this reading. Only when that outlasts the grace period does it count as gone."""
+    if not item.missing_since:
+        item = move(ctx, item, None, "record_missing", missing_since=ctx.now())
+    assert item.missing_since
+    overdue = item.missing_since + ctx.pipeline.settings.grace <= ctx.now()
+    if not overdue or item.status in WAYS_OUT or item.cause == GONE or item.overruled(GONE):
+        return item
+    return gone(
+        ctx, item, "blocked", f"Its record, '{item.key}', is no longer in the source or no longer meets `where`."
+    )
+
+
+def gone(ctx: Context, item: Item, status: str, reason: str) -> Item:
+    """Hold an unsent post. A profile that is live stays so, and goes to review."""
+    pipeline = ctx.pipeline
+    if item.live_revision is not None and not pipeline.outward and any(s.kind.approval for s in pipeline.stages):
+        notes = {"approvals": None, "review": f"{reason} Approve it to keep it, or reject it to withdraw it."}
+        return move(ctx, item, "review", "gone", notes=notes, details={"reason": reason}, cause=GONE)
+    return move(
+        ctx,
+        item,
+        f"stop:{status}",
+        "gone",
+        notes={"approvals": None},
+        reason=reason,
+        cause=GONE,
+        approved_revision=None,
+    )
+
+
+def _returned(ctx: Context, item: Item) -> Item:
+    notes = {"overruled": [cause for cause in item.notes.get("overruled", ()) if cause != GONE] or None, "review": None}
+    if item.cause == GONE:
+        return move(
+            ctx, item, f"rewind:{resume_step(ctx.pipeline, item)}", "record_returned", notes=notes, missing_since=None
+        )
+    due_at = AT_ONCE if item.waits_for == "record" else item.due_at
+    return move(ctx, item, None, "record_returned", notes=notes, missing_since=None, due_at=due_at)

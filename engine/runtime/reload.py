@@ -1,0 +1,49 @@
+"""Compiles the playbook again when one of its files changes. A faulty save leaves the last good one running."""
+
+from pathlib import Path
+
+from engine.base.errors import BadInput
+from engine.base.files import digest
+from engine.playbook.compiled import Playbook
+from engine.playbook.compiler import compile_playbook
+
+
+class Reloader:
+    def __init__(self, playbook: Playbook) -> None:
+        self.fault: str | None = None
+        self._good = playbook
+        self._files = dict(playbook.files)
+
+    def folders(self) -> dict[Path, bool]:
+        """What to watch, each folder with whether its subfolders count."""
+        sources = [path for pipeline in self._good.pipelines.values() for path in pipeline.source.watched()]
+        files = [
+            *self._files,
+            *(path.resolve() for path in self._files),
+            *(path for path in sources if not path.is_dir()),
+        ]
+        folders = dict.fromkeys([self._good.workspace.root, *(path.parent for path in files)], False)
+        return folders | {path: True for path in sources if path.is_dir()}
+
+    def changed(self) -> Playbook | None:
+        """The new playbook, if there is one. A faulty one is always tried again: its cure may lie in a source."""
+        if not self.fault and all(_fingerprint(path) == known for path, known in self._files.items()):
+            return None
+        files: dict[Path, str | None] = {}
+        try:
+            playbook = compile_playbook(self._good.path, files=files, workspace=self._good.workspace)
+            if playbook.name != self._good.name:
+                raise BadInput(f"The playbook's name changed to '{playbook.name}'. Restart the engine for that.")
+        except BadInput as error:
+            self._files, self.fault = self._files | files, str(error)
+            return None
+        same = playbook.digest == self._good.digest
+        self._files, self.fault, self._good = files, None, self._good if same else playbook
+        return None if same else playbook
+
+
+def _fingerprint(path: Path) -> str | None:
+    try:
+        return digest(path.read_bytes())
+    except OSError:
+        return None

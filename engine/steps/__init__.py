@@ -1,0 +1,1 @@
+"""What a pipeline does to an item: one module a kind."""

@@ -1,0 +1,25 @@
+from engine.context import Context
+from engine.kinds import Condition, Done, Item, Outcome, Step, Stop, Template
+
+
+class Filter(Step):
+    """Rejects an item, with a reason. It is looked at again when a column that the condition used changes."""
+
+    kind = "filter"
+    example = 'filter: {require: "source.price < 50", reason: "{{ source.title }} is too dear."}'
+    shorthand = "require"
+    alternatives = ("require", "reject")
+
+    require: Condition | None = None
+    """The item goes on only if this is true."""
+    reject: Condition | None = None
+    """The item is rejected if this is true."""
+    reason: Template | None = None
+    """Why it was rejected. Default: the condition."""
+
+    async def run(self, item: Item, ctx: Context) -> Outcome:
+        passes = ctx.holds(self.require) if self.require else not ctx.holds(str(self.reject))
+        if passes or item.overruled(self.kind):
+            return Done()
+        default = f"It does not meet: {self.require}" if self.require else f"It meets: {self.reject}"
+        return Stop("rejected", ctx.render(self.reason) if self.reason else default, self.kind)

@@ -1,0 +1,153 @@
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, ClassVar
+
+from engine.base.files import read_bytes
+from engine.context import Context
+from engine.kinds import BadInput, Correction, Done, Item, ItemError, Outcome, PromptName, Rules, Step, Stop, Template
+from engine.model.question import Question, Refusal
+from engine.model.settings import ModelSettings
+from engine.platforms import images
+from engine.playbook.scope import Scope
+
+REWRITE_PROMPT = "rewrite_v1"
+_MADE_BY = ("prompt_name", "prompt_version", "prompt_hash", "model")
+
+
+class Generate(Step):
+    """Writes the draft, from a prompt or from a template, with its link, image and alt text."""
+
+    kind = "generate"
+    example = 'generate: {prompt: linkedin_post_v1, url: "{{ source.shop_url }}", image: "{{ source.cover }}"}'
+    flow = "post"
+    statuses: ClassVar[tuple[str, ...]] = ("draft", "suggested")
+    changes_text = True
+    alternatives = ("prompt", "template")
+    variables = ("url",)
+
+    prompt: PromptName | None = None
+    """A file of prompts/, without its ending. The model writes the text."""
+    template: Template | None = None
+    """The text itself, with no model."""
+    url: Template | None = None
+    """A link. It is appended unless the text holds it."""
+    image: Template | None = None
+    """A URL, or a file: relative to the playbook, or to the source's folder when a record names it."""
+    alt: Template | None = None
+    """The image's description."""
+    model: ModelSettings | str | None = None
+    """Another model's name, or the model settings that differ here."""
+
+    def load(self, scope: Scope) -> None:
+        if self.prompt:
+            scope.at("prompt").needs_model(self.model)
+            scope.seeing(["reasons"]).prompt(REWRITE_PROMPT)
+        if self.image and "{" not in self.image and not _is_url(self.image) and not scope.path(self.image).is_file():
+            scope.at("image").fault(f"There is no file {self.image} beside the playbook.")
+
+    def provides(self) -> Mapping[str, Collection[str] | None]:
+        return dict.fromkeys(("text", "url", "image", "alt", "template"))
+
+    async def run(self, item: Item, ctx: Context) -> Outcome:
+        url = ctx.render(self.url or "", url=None).strip() or None
+        # The image comes first: a missing file should not cost a model call.
+        image = await self._image(ctx)
+        data = {"url": url, "image": image, "alt": (image and _tidy(ctx.render(self.alt or "", url=url))) or None}
+        notes = dict.fromkeys(("feedback", "edited", "checks")) | (
+            {} if "feedback" in item.notes else {"rewritten": None}
+        )
+        try:
+            written = await self._write(item, ctx, url)
+        except Refusal as refusal:
+            return Stop("quality_failed", str(refusal), data=data, notes=notes)
+        text = _tidy(written["text"])
+        if url and text and not re.search(rf"{re.escape(url)}(?![\w/%=&#-]|[.?]\w)", text):
+            text = f"{text}\n\n{url}"
+        return Done(
+            data=data | written | {"text": text}, notes=notes, details={name: written[name] for name in _MADE_BY}
+        )
+
+    async def _write(self, item: Item, ctx: Context, url: str | None) -> dict[str, Any]:
+        if not self.prompt:
+            return dict.fromkeys(_MADE_BY) | {"text": ctx.render(self.template or "", url=url), "template": True}
+        prompt = ctx.playbook.prompts[self.prompt]
+        messages = self.messages(ctx.render(prompt.text, url=url), item, ctx)
+        if reasons := item.notes.get("feedback"):
+            request = ctx.render(ctx.playbook.prompts[REWRITE_PROMPT].text, reasons=reasons, url=url)
+            messages += [{"role": "assistant", "content": item.text}, {"role": "user", "content": request}]
+        answer = await ctx.ask(Question(messages, prompt), self.model)
+        made_by = dict(zip(_MADE_BY, (prompt.name, prompt.version, prompt.hash, answer.model), strict=True))
+        return made_by | {"text": answer.text, "template": False}
+
+    def messages(self, request: str, item: Item, ctx: Context) -> list[dict[str, str]]:
+        """The conversation that asks for the first draft."""
+        return [{"role": "user", "content": request}]
+
+    async def _image(self, ctx: Context) -> str | None:
+        written = ctx.render(self.image or "", url=None).strip()
+        if not written:
+            return None
+        rules = await ctx.adapter.rules("post", ctx) if ctx.adapter else Rules()
+        if rules.image == "none":
+            return None
+        if _is_url(written):
+            from engine.crawler.page import Fetch
+
+            content = (await ctx.fetch(Fetch(written, want="bytes", max_bytes=images.MAX_IMAGE_BYTES))).content
+        else:
+            content = self._image_file(written, ctx)
+        return images.keep(content, written, rules, ctx.storage)
+
+    def _image_file(self, written: str, ctx: Context) -> bytes:
+        # What the playbook spells out before the first {{ is its own path, and a record cannot climb out of that.
+        own, braces, _ = str(self.image).partition("{")
+        folder = (ctx.playbook.path.parent / own.rpartition("/")[0]).resolve() if "/" in own else None
+        if not braces or folder:
+            path = (ctx.playbook.path.parent / written.replace("\\", "/")).resolve()
+            if braces and folder and not path.is_relative_to(folder):
+                raise ItemError(f"'{written}' lies outside {own.rpartition('/')[0]}/. Put the file there.")
+        else:
+            path = ctx.record_path(written)
+        return read_bytes(path, images.MAX_IMAGE_BYTES)
+
+    def covered(self, item: Item, ctx: Context) -> Mapping[str, Any]:
+        return {name: item.data.get(name) for name in ("text", "url", "image", "alt")}
+
+    def editable(self, item: Item, ctx: Context) -> Mapping[str, Any]:
+        # The path leads from the queue file to the image, so that an editor can show it.
+        image = f"../../../{item.data['image']}" if item.data.get("image") else None
+        return {"text": item.text, "url": item.data.get("url"), "image": image, "alt": item.data.get("alt")}
+
+    def corrected(self, item: Item, changes: Mapping[str, Any], ctx: Context) -> Correction:
+        if odd := [name for name, value in changes.items() if isinstance(value, list | dict)]:
+            raise BadInput(f"'{odd[0]}' must be text. Put it in quotes.")
+        data: dict[str, Any] = {name: None if value is None else _tidy(str(value)) for name, value in changes.items()}
+        if data.get("image"):
+            data["image"] = self._chosen_image(data["image"], ctx)
+        old_url, text = item.data.get("url"), data.get("text", item.text)
+        if "url" in data and old_url:
+            data["text"] = _tidy(text.replace(old_url, data["url"] or ""))
+        elif old_url and old_url not in text:
+            data["url"] = None  # The person took the link out of the text, so it goes out in no other way either.
+        return Correction(data)
+
+    def _chosen_image(self, written: str, ctx: Context) -> str:
+        root, stored = ctx.playbook.workspace.root, written.removeprefix("../../../")
+        path = (
+            ctx.storage / stored if stored != written else ctx.playbook.path.parent / written.replace("\\", "/")
+        ).resolve()
+        if _is_url(written) or not (path.is_relative_to(root) or path.is_relative_to(ctx.storage.resolve())):
+            raise BadInput(
+                "image: save the picture inside the workspace, and give its path from the playbook's folder."
+            )
+        rules = ctx.adapter.known_rules("post") if ctx.adapter else Rules()
+        return images.keep(read_bytes(path, images.MAX_IMAGE_BYTES), written, rules, ctx.storage)
+
+
+def _is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def _tidy(text: str) -> str:
+    """Line ends and trailing spaces as every editor and platform would leave them."""
+    return "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text)).strip()

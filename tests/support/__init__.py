@@ -1,0 +1,1 @@
+"""What the tests share: workspaces, servers and replicas."""
