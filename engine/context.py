@@ -106,6 +106,8 @@ class Context:
             # What a skipped step would have made is empty, and not unknown.
             values |= {name: None for _, step in self.steps() for name in step.provides()}
             values |= {**self.item.data, "source": Columns(self.item.source, self.used), "platform": self.item.platform}
+            for _, step in self.steps():
+                values |= step.exposed(self.item)
         return values | dict(extra)
 
     def render(self, template: str, /, **extra: Any) -> str:

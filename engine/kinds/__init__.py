@@ -2,7 +2,7 @@
 
 from engine.base.errors import BadInput, ItemError, Unavailable
 from engine.base.options import Condition, Duration, Options, PromptName, Template
-from engine.kinds.adapter import Adapter, Draft, Halt, Limits, Message, Receipt, Refused, Rules, SendError
+from engine.kinds.adapter import Adapter, Draft, Halt, Limits, Message, Receipt, Refused, Remark, Rules, SendError
 from engine.kinds.check import Check, Finding
 from engine.kinds.kind import Kind, registered
 from engine.kinds.outcomes import GONE, Done, Outcome, Rewind, Split, Stop, Wait
@@ -12,8 +12,39 @@ from engine.kinds.step import Correction, Step
 from engine.store.item import Item
 
 __all__ = [
-    "GONE", "Adapter", "BadInput", "Check", "Condition", "Correction", "Done", "Draft", "Duration", "Finding", "Halt",
-    "Item", "ItemError", "Kind", "Limits", "Message", "Options", "Outcome", "Output", "PromptName", "Receipt", "Record",
-    "Refused", "Rewind", "Rules", "SendError", "Source", "Split", "Step", "Stop", "Template", "Unavailable", "Wait",
+    "GONE",
+    "Adapter",
+    "BadInput",
+    "Check",
+    "Condition",
+    "Correction",
+    "Done",
+    "Draft",
+    "Duration",
+    "Finding",
+    "Halt",
+    "Item",
+    "ItemError",
+    "Kind",
+    "Limits",
+    "Message",
+    "Options",
+    "Outcome",
+    "Output",
+    "PromptName",
+    "Receipt",
+    "Record",
+    "Refused",
+    "Remark",
+    "Rewind",
+    "Rules",
+    "SendError",
+    "Source",
+    "Split",
+    "Step",
+    "Stop",
+    "Template",
+    "Unavailable",
+    "Wait",
     "registered",
 ]  # fmt: skip

@@ -1,7 +1,7 @@
 """The contract of an adapter: the way to one account on one platform."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,6 +67,23 @@ class Receipt:
     screenshot: Path | None = None
 
 
+@dataclass(frozen=True)
+class Remark:
+    """A post or comment that was read on a platform."""
+
+    id: str
+    """The same at every reading, and whichever way it was found."""
+    url: str
+    """The page on which it can be answered."""
+    author: str
+    text: str
+    own: bool = False
+    """The account itself wrote it."""
+    post_url: str | None = None
+    """For a comment: the post under which it stands."""
+    post_text: str | None = None
+
+
 class SendError(EngineError):
     """Before the commit, the send is tried once more. From the commit on, nobody knows whether it went out."""
 
@@ -117,6 +134,7 @@ class Adapter(Kind):
         return self._name
 
     def actions(self) -> Collection[str]:
+        """What it can send (post, reply, comment, like), and which of `comments`, `read` and `tagged` it has."""
         return ("post",)
 
     def known_rules(self, action: str) -> Rules:
@@ -142,3 +160,15 @@ class Adapter(Kind):
     async def settle(self, message: Message, token: Any, ctx: "Context") -> Receipt | None:
         """After an unclear commit or a crash: a receipt if the message is seen there. None proves nothing."""
         return None
+
+    async def comments(self, posts: Sequence[str], ctx: "Context") -> Sequence[Remark]:
+        """The comments under the account's recent posts, those at these URLs among them. Raises SendError."""
+        raise NotImplementedError
+
+    async def read(self, url: str, ctx: "Context") -> Remark:
+        """One post, anyone's. Raises Refused if it is gone, and otherwise SendError."""
+        raise NotImplementedError
+
+    async def tagged(self, tag: str, ctx: "Context") -> Sequence[Remark]:
+        """Recent posts with a hashtag. Raises SendError."""
+        raise NotImplementedError

@@ -47,6 +47,14 @@ class Step(Kind):
         """The data that later templates can use, each name with the names inside it where those are known."""
         return {}
 
+    def exposed(self, item: Item) -> Mapping[str, Any]:
+        """Template variables that differ from the stored data of the same name, as plain values do from fields."""
+        return {}
+
+    def listed(self, item: Item) -> Mapping[str, Any]:
+        """Entries of `list --json` that differ from the stored data of the same name."""
+        return {}
+
     async def hold(self, item: Item, ctx: "Context") -> Outcome | None:
         """Asked by a later outward step: None if the time to send has come."""
         return None

@@ -65,14 +65,23 @@ class Scope:
         """A path of the playbook, which is relative to its file."""
         return (self.playbook.parent / Path(written.replace("\\", "/")).expanduser()).resolve()
 
-    def read(self, path: Path, limit: int = MB) -> str | None:
-        """A file's text, or None after a fault. The playbook reloads when the file changes."""
+    def watch(self, path: Path, limit: int = 100 * MB) -> bytes | None:
+        """A file's content, or None after a fault. The playbook reloads when the file changes."""
         self.files[path] = None
         try:
             content = read_bytes(path, limit)
-            self.files[path] = fingerprint = digest(content)
-            self.read_so_far.append(fingerprint)
-            return decode(content, shown(path))
+        except BadInput as error:
+            self.report(error)
+            return None
+        self.files[path] = fingerprint = digest(content)
+        self.read_so_far.append(fingerprint)
+        return content
+
+    def read(self, path: Path, limit: int = MB) -> str | None:
+        """Like `watch`, for text."""
+        content = self.watch(path, limit)
+        try:
+            return None if content is None else decode(content, shown(path))
         except BadInput as error:
             self.report(error)
             return None

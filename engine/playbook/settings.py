@@ -47,6 +47,15 @@ class Retry(Options):
     """Further causes that halt a platform at once, such as `timeout`. The stop signs always do."""
 
 
+class EntityFile(Options):
+    """A list of known things, such as universities, to which fields are linked."""
+
+    file: str
+    """A table with the columns id, name and aliases. Other columns are kept."""
+    label: str | dict[str, str] | None = None
+    """The list's name for readers, or one for each language."""
+
+
 class Settings(Options):
     """A playbook."""
 
@@ -70,6 +79,8 @@ class Settings(Options):
     """Second tries, and when a platform is halted."""
     schedule: Schedule | None = None
     """The slots that the pipelines' `schedule` steps share."""
+    entities: dict[str, EntityFile] = {}
+    """Lists of known things, by the name that a field's `entity` gives."""
     platforms: dict[str, Any] = {}
     """The accounts to which posts go, by name."""
     pipelines: dict[str, Any] = Field(min_length=1)

@@ -21,6 +21,8 @@ def item_view(ctx: Context, item: Item) -> dict[str, Any]:
     approvals = list(notes.get("approvals", {}).values()) if item.approved_revision is not None else []
     approval = approvals[-1] if approvals else {}
     checks = notes.get("checks")
+    steps = [stage.step(item.platform) for stage in pipeline.stages] if pipeline else []
+    data = {**data, **{name: value for step in steps for name, value in step.listed(item).items()}}
     return {
         "id": item.id,
         "pipeline": item.pipeline,
