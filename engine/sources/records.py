@@ -1,41 +1,49 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from engine.base.cells import column_name
-from engine.base.files import digest
+from engine.base.files import digest, shown
+from engine.base.tables.row import Row, entry_row
 from engine.context import Context
-from engine.kinds import Record, Source
+from engine.kinds import Record
 from engine.playbook.scope import Scope
+from engine.sources.keyed import Keyed, records_of
 
 
-class Records(Source):
+class Records(Keyed):
     """Records that are written in the playbook itself."""
 
     kind = "records"
     example = "source: {records: [{id: 1, quote: Es irrt der Mensch}]}"
 
-    records: list[dict[str, Any]]
-    """The records."""
-    key: str = "id"
-    """The column that tells the records apart."""
-    _folder: Path | None = None
+    records: list[dict[str, Any] | str]
+    """The records. A bare address is a record with the one column `url`."""
+
+    _playbook: Path = Path()
+    _rows: Sequence[Row] = ()
 
     def load(self, scope: Scope) -> None:
-        self._folder = scope.playbook.parent
+        self._playbook = scope.playbook
+        document, places = scope.place.document, scope.at("records").place
+        lines = [document.values[document.nearest(places.at(index).written)] for index in range(len(self.records))]
+        self._rows = [
+            entry_row(node.start_mark.line + 1, entry) for node, entry in zip(lines, self.records, strict=True)
+        ]
+        for index, row in enumerate(self._rows):
+            if row.problem:
+                scope.at("records", index).fault(row.problem)
+        self._columns = list(dict.fromkeys(name for row in self._rows for name in row.values)) or None
+        self.check_key(scope, "`records`")
 
     async def read(self, ctx: Context) -> Sequence[Record]:
-        rows = [{column_name(name): value for name, value in row.items()} for row in self.records]
-        return [Record(str(row[self.key]), row) for row in rows]
+        return records_of(self._rows, self.key_columns(ctx, self._rows, "`records`"), shown(self._playbook))
 
     def identity(self) -> str:
-        return f"records:{','.join(sorted(self.columns() or ()))}"
+        # Such records have no name of their own, and those of the playbook and the pipeline may change.
+        return f"records:{','.join(sorted(self._columns or ()))}"
 
     def stamp(self, ctx: Context) -> str:
-        return digest(self.records)
+        return digest([row.values for row in self._rows])
 
-    def columns(self) -> Collection[str] | None:
-        return {column_name(name) for row in self.records for name in row} or None
-
-    def base(self) -> Path | None:
-        return self._folder
+    def base(self) -> Path:
+        return self._playbook.parent.resolve()

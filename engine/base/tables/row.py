@@ -1,0 +1,64 @@
+"""What goes into the reader of a format, and what comes out."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from engine.base.cells import column_name
+from engine.base.errors import BadInput
+from engine.base.files import decode
+
+_URL = re.compile(r"https?://\S+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class TableFile:
+    name: str
+    content: bytes
+    expect: Collection[str]
+    part: str | None
+
+    def text(self) -> str:
+        text = decode(self.content, self.name)
+        # An editor empties a file before it writes it. That must not look as if every record had been withdrawn.
+        if not text or text.isspace():
+            raise BadInput(f"{self.name} is empty. Put its records in, or finish saving it.")
+        return text
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    """Where it starts, counted from 1. In a workbook, the number of the row."""
+    values: dict[str, Any]
+    """By names that `column_name` made."""
+    problem: str | None = None
+    """Why this row is unusable, and the cure, without the place. The values are then a best guess."""
+
+
+def is_url(text: str) -> bool:
+    return bool(_URL.fullmatch(text))
+
+
+def entry_row(line: int, entry: object) -> Row:
+    """The row for one entry of a JSON or YAML list."""
+    if isinstance(entry, str) and is_url(entry.strip()):
+        return Row(line, {"url": entry.strip()})
+    if not isinstance(entry, dict):
+        return Row(line, {}, 'This is no record. Give it named values, such as {"id": 1, "title": "Faust"}.')
+    values = {column_name(name) or name: _as_typed(value) for name, value in entry.items()}
+    if len(values) < len(entry):
+        names = [column_name(name) or name for name in entry]
+        twice = next(name for name in names if names.count(name) > 1)
+        return Row(line, values, f"Two of its names both read as '{twice}'. Rename one.")
+    return Row(line, values)
+
+
+def _as_typed(value: Any) -> Any:
+    """12.50 becomes text, as in a CSV file: stored as a number, it would come back as 12.5."""
+    if isinstance(value, float):
+        return float(value) if repr(float(value)) == str(value) else str(value)
+    if isinstance(value, list):
+        return [_as_typed(entry) for entry in value]
+    return {name: _as_typed(entry) for name, entry in value.items()} if isinstance(value, dict) else value

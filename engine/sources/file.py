@@ -1,0 +1,51 @@
+import asyncio
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from engine.base.files import shown
+from engine.base.tables import read_table, table_columns
+from engine.context import Context
+from engine.kinds import BadInput, Record
+from engine.playbook.scope import Scope
+from engine.sources.keyed import DEFAULT_KEYS, Keyed, file_stamp, in_workspace, records_of
+
+
+class File(Keyed):
+    """The rows of a CSV, TSV or Excel file, the entries of a JSON, JSON Lines or YAML file, or a list of URLs."""
+
+    kind = "file"
+    example = "source: {file: data/books.csv, key: isbn}"
+
+    file: str
+    """The file. Its ending tells the format: .csv, .tsv, .txt, .xlsx, .json, .jsonl or .yaml."""
+    part: str | None = None
+    """The sheet of a workbook (default: the first), or the key of the list in a JSON or YAML file that has several."""
+
+    _path: Path = Path()
+    _name: str = ""
+
+    def load(self, scope: Scope) -> None:
+        self._path = scope.path(self.file)
+        self._name = in_workspace(self._path, scope)
+        try:
+            self._columns = table_columns(self._path, expect=self.written_key() or DEFAULT_KEYS, part=self.part)
+        except BadInput as error:
+            scope.at("file").report(error)
+        self.check_key(scope, shown(self._path))
+
+    async def read(self, ctx: Context) -> Sequence[Record]:
+        name, expect = shown(self._path), self.written_key() or DEFAULT_KEYS
+        rows = await asyncio.to_thread(read_table, self._path, expect=expect, part=self.part)
+        return await asyncio.to_thread(records_of, rows, self.key_columns(ctx, rows, name), name)
+
+    def identity(self) -> str:
+        return f"file:{self._name}#{self.part}" if self.part else f"file:{self._name}"
+
+    def stamp(self, ctx: Context) -> str:
+        return file_stamp(self._path)
+
+    def watched(self) -> Collection[Path]:
+        return [self._path]
+
+    def base(self) -> Path:
+        return self._path.parent

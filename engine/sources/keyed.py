@@ -1,0 +1,98 @@
+"""What the sources of rows share: the key that tells their records apart."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from engine.base.cells import column_name
+from engine.base.errors import BadInput, suggest
+from engine.base.tables import Row
+from engine.context import Context
+from engine.kinds import Record, Source
+from engine.playbook.scope import Scope
+
+DEFAULT_KEYS = ("id", "url")
+
+
+class Keyed(Source):
+    key: str | list[str] | None = None
+    """The column, or columns, that tell the records apart and never change. Default: `id`, or else `url`."""
+
+    _columns: list[str] | None = None
+
+    def columns(self) -> Collection[str] | None:
+        return self._columns
+
+    def written_key(self) -> list[str]:
+        return [column_name(name) for name in ([self.key] if isinstance(self.key, str) else self.key or ())]
+
+    def check_key(self, scope: Scope, name: str) -> None:
+        try:
+            if self._columns:
+                self._key_among(self._columns, DEFAULT_KEYS, name)
+        except BadInput as error:
+            scope.at("key" if self.key else self.kind).report(error)
+
+    def key_columns(self, ctx: Context, rows: Sequence[Row], name: str) -> list[str]:
+        """A default, once taken, is kept: an `id` column that is added later must not make every record a new one."""
+        columns = {column for row in rows for column in row.values}
+        if not columns:
+            return []
+        before = ctx.store.memos.get("default_key", self.identity())
+        found = self._key_among(columns, [before] if before else DEFAULT_KEYS, name)
+        if not self.key and not before:
+            ctx.store.memos.set("default_key", self.identity(), found[0])
+        return found
+
+    def _key_among(self, columns: Collection[str], defaults: Sequence[str], name: str) -> list[str]:
+        key = self.written_key() or [column for column in defaults if column in columns][:1]
+        if not key:
+            raise BadInput(
+                f"{name} has no column {' or '.join(map(repr, defaults))} to tell its records apart. "
+                f"Add `key:` with a column whose values never change. {suggest('', columns)}"
+            )
+        for column in key:
+            if column not in columns:
+                raise BadInput(f"{name} has no column '{column}'. {suggest(column, columns)}")
+        return key
+
+
+def records_of(rows: Sequence[Row], key: Sequence[str], name: str) -> list[Record]:
+    """Each record has every column, so that a value which one of them lacks is empty and not unknown."""
+    blank = dict.fromkeys((column for row in rows for column in row.values), "")
+    keys = [key_of(row, key) for row in rows]
+    lines = defaultdict(list)
+    for found, row in zip(keys, rows, strict=True):
+        lines[found].append(row.line)
+    records, named = [], " and ".join(key)
+    for found, row in zip(keys, rows, strict=True):
+        problem = row.problem
+        if not found:
+            problem = problem or f"Its {named} is empty, or no single value. Fill it in."
+        elif len(shared := lines[found]) > 1:
+            listed = ", ".join(map(str, shared[:10])) + (" and more" if len(shared) > 10 else "")
+            problem = f"The {named} '{found}' stands in lines {listed}. Give each record its own."
+        values = row.values if len(row.values) == len(blank) else blank | row.values
+        records.append(Record(found, values, problem and f"{name}:{row.line}: This record is left out. {problem}"))
+    return records
+
+
+def key_of(row: Row, key: Sequence[str]) -> str:
+    values = [row.values.get(column) for column in key]
+    parts = [str(value).strip() if isinstance(value, str | int | float) else "" for value in values]
+    return unicodedata.normalize("NFC", " | ".join(parts)) if any(parts) else ""
+
+
+def in_workspace(path: Path, scope: Scope) -> str:
+    """A name that stays the same when the workspace moves."""
+    root = scope.workspace.root
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+
+def file_stamp(path: Path) -> str:
+    try:
+        status = path.stat()
+    except OSError:
+        return "missing"
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
