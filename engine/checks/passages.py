@@ -1,0 +1,63 @@
+"""What several checks need in order to read a draft: its links, its record's words, and a way to quote it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from engine.context import Context
+from engine.kinds import Item, Rules
+
+# A link ends before the sentence's punctuation, and holds a bracket only with its partner.
+URL = re.compile(
+    r"""https?://(?:[^\s<>"„“”«»()\[\]]|\([^\s()]*\))*(?:[^\s<>"„“”«»()\[\].,;:!?'’…*]|\([^\s()]*\))""", re.IGNORECASE
+)
+HASHTAG = re.compile(r"(?<![\w&/#])#\w*[^\W\d]\w*")
+_TITLES = ("title", "titel", "subtitle", "untertitel", "original_title", "originaltitel", "buchtitel", "name")
+_BLANK = "\ufffc"
+
+
+def composed(text: str) -> str:
+    """With each umlaut as one character, whichever way it was saved."""
+    return unicodedata.normalize("NFC", text)
+
+
+def quoted(passage: str) -> str:
+    words = " ".join(passage.split())
+    return f'"{words}"' if len(words) <= 80 else f'"{words[:77]}..."'
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """Every text and number inside plain data."""
+    if isinstance(value, Mapping | list | tuple):
+        for entry in value.values() if isinstance(value, Mapping) else value:
+            yield from texts_in(entry)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)
+
+
+def titles(item: Item) -> list[str]:
+    """The record's titles, each also without what follows its colon, dash or bracket."""
+    whole = [composed(text).strip() for name in _TITLES for text in texts_in(item.source.get(name))]
+    return [*whole, *(re.split(r":\s| [-–(]", title)[0] for title in whole)]
+
+
+def without(text: str, parts: Iterable[str]) -> str:
+    """The text with these parts blanked out, and everything else at its place."""
+    for part in sorted({part for part in parts if part and part in text}, key=len, reverse=True):
+        first, *rest = text.split(part)
+        text = first
+        for after in rest:
+            inside_a_word = (text[-1:].isalnum() and part[0].isalnum()) or (after[:1].isalnum() and part[-1].isalnum())
+            text += (part if inside_a_word else _BLANK * len(part)) + after
+    return text
+
+
+def action(ctx: Context) -> str:
+    """What the pipeline does with the text."""
+    outward = ctx.pipeline.outward
+    return str(getattr(outward.kind, "action", "post")) if outward else "post"
+
+
+async def platform_rules(ctx: Context) -> Rules:
+    return await ctx.adapter.rules(action(ctx), ctx) if ctx.adapter else Rules()

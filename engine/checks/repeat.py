@@ -1,0 +1,20 @@
+from collections.abc import Sequence
+
+from engine.checks.history import counts_since, may_repeat
+from engine.context import Context
+from engine.kinds import Check, Finding, Item
+
+
+class Repeat(Check):
+    """The text must not be that of another post on the platform, sent or ahead in the line.
+
+    A post older than the pipeline's `again` does not count, and replies may repeat.
+    """
+
+    kind = "repeat"
+    example = "repeat: true"
+    always = True
+
+    async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:
+        earlier = [] if may_repeat(ctx) else ctx.store.texts.repeats(item, counts_since(ctx))
+        return [Finding(f"{other.item_id} has the very same text. Write another.", item.text) for other in earlier[:1]]

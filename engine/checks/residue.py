@@ -1,0 +1,90 @@
+import re
+from collections.abc import Iterator, Sequence
+
+from engine.checks.passages import URL, composed, quoted, texts_in, titles, without
+from engine.context import Context
+from engine.kinds import Check, Finding, Item
+
+_DRAFT = (
+    r"(?:\w*beitrag\w*|\w*post(?:ing)?s?|text(?:vorschlag|entwurf)?|entwurf|vorschlag|version|fassung|antwort"
+    r"|kommentar|bildunterschrift|zusammenfassung|caption|draft|reply|response|comment|suggestion|summary|tweet|toot)"
+)
+_ASSENT = r"(?:(?:sehr |aber |na )?(?:gerne?|klar|natürlich|selbstverständlich)|sure|certainly|of course|okay|absolutely)"
+_HERE = r"(?:hier (?:ist|sind|kommt|folgt)|here(?:['’]s| is| are)|below is)"
+_TASK = r"(?:anfrage|aufgabe|beitrag|post|text|inhalte?)"
+_SLOT = (
+    r"(?:link|url|name|titel|title|buchtitel|autor(?:in)?|author|datum|date|uhrzeit|preis|price|adresse|address"
+    r"|hashtags?|bild|image|emoji|website|webseite|buchhandlung|shop|platzhalter|placeholder|einfügen|insert|your|dein|ihr)"
+)
+
+_KINDS = {
+    "speaks to whoever asked for the text": (
+        rf"\A\W*{_ASSENT}\W+{_HERE} [^\n]{{0,80}}?\b{_DRAFT}\b[^\n:.!]{{0,80}}[:.!]?",
+        rf"\A\W*{_HERE} (?!unser|our|mein|my)[^\n.!?]{{0,60}}?\b{_DRAFT}\b[^\n:]{{0,100}}:",
+        rf"\A\W*{_HERE} (?:dein|ihr|euer|your) [^\n.!?]{{0,40}}?\b{_DRAFT}\b",
+        rf"\A\W*{_ASSENT}[!,.] [^\n]{{0,80}}\b{_DRAFT}\b[^\n]{{0,80}}:$",
+        r"\A\W*(?:(?:linkedin|instagram|facebook|mastodon)[- ]?)?(?:beitrag|post|entwurf|caption|draft|antwort):",
+        r"^\W*(?:option|variante|version) [1A]\b[^\n:]{0,30}:(?=[\s\S]*^\W*(?:option|variante|version) [2B]\b)",
+        rf"\b(?:soll ich|möchtest du, dass ich|möchten sie, dass ich) [^\n.?]{{0,60}}\b(?:{_DRAFT}|ton|hashtags)\b",
+        rf"\b(?:lass(?:en sie)? (?:es )?mich wissen|sag(?:en sie)? bescheid)\b[^\n.]{{0,60}}"
+        rf"(?:änderung|anpass|kürzer|variante|version)\w*",
+        r"\b(?:let me know if|would you like|want me to)\b[^\n.?]{0,60}"
+        r"\b(?:changes|adjust\w*|tweaks?|shorte[nr]|revis\w+|(?:another|different|longer) version)",
+        rf"\b(?:ich hoffe, (?:der|dieser|das)|i hope (?:this|the)) {_DRAFT} (?:gefällt|passt|hilft|works|helps|meets)",
+        r"[(\[](?:ca\. )?\d[\d.,]* (?:zeichen|wörter|characters|words)[)\]]\W*\Z",
+        r"^\W*(?:zeichen(?:an)?zahl|character count|word count):",
+    ),
+    "is a model's refusal, or its talk about itself": (
+        r"\b(?:als (?:ein )?(?:ki-)?(?:sprachmodell|ki-modell|ki-assistent)|als (?:eine )?ki,? (?:kann|habe|bin|darf) ich)\b",
+        r"\bas an? (?:ai|(?:large )?language model)(?: language model| model| assistant)?,? i\b",
+        r"\A[^\n]{0,60}\bi(?: can['’]?t| cannot| won['’]t|(?:['’]m| am) (?:unable|not able) to) "
+        r"(?:help (?:you )?with|assist|comply|fulfill?|(?:write|create|generate|provide|do) (?:th|a\b|such|content))",
+        r"\A[^\n]{0,60}\b(?:ich kann|kann ich)\b[^\n.]{0,50}\bnicht (?:weiter)?(?:helfen|behilflich sein|nachkommen)",
+        rf"\A[^\n]{{0,60}}\b(?:ich kann|kann ich)\b(?=[^\n.]*\b(?:nicht|kein))(?:(?=[^\n.]*\b{_TASK}\b)|(?= d\w+ ))"
+        r"[^\n.]{0,100}\b(?:erstellen|verfassen|schreiben|erfüllen|generieren)\b",
+        rf"\A[^\n]{{0,60}}\b{_TASK} kann ich\b[^\n.]{{0,30}}\bnicht (?:erstellen|verfassen|schreiben|erfüllen)",
+        r"\A\W*(?:es tut mir leid|tut mir leid|entschuldigung), (?:aber )?(?:das kann ich nicht|ich kann das nicht)",
+    ),
+    "is markup, which a platform shows as it stands": (
+        r"\*\*[^\s*](?:[^*\n]{0,200}[^\s*])?\*\*|(?<![\w@#])__[^\s_][^_\n]{0,200}__(?!\w)",
+        r"(?<![\w*])\*[^\s*](?:[^*\n]{0,200}[^\s*])?\*(?![\w*])",
+        r"<!--(?:.{0,200}?-->)?|```\w*|`[^`\n]{1,80}`(?!\w)|<\|\w+\|>|\[/?INST\]",
+        r"</?(?:p|br|b|i|em|strong|div|span|h[1-6]|ul|li|think|post|answer)\s*/?>|<a href[^>\n]{0,200}>",
+        r"^ {0,3}(?:-{3,}|\*{3,})[ \t]*$|^#{1,6} +\S.*",
+        r"\[[^\[\]\n]{1,200}\]\((?:https?:|www\.|\ufffc)[^\s)]*\)?",
+        r'\A\s*\{\s*"[^"\n]{1,40}"\s*:|\\n\\n',
+    ),
+    "is a placeholder that was not filled in": (
+        rf"\[(?:[^\[\]\n]{{0,30}}[ -])?{_SLOT}(?:e|es|er)?(?:[ :-][^\[\]\n]{{0,40}})?\]",
+        rf"\{{\{{[^{{}}\n]{{0,80}}\}}\}}|\{{[a-zäöü_.]{{3,30}}\}}|<{_SLOT}(?:[ _][^<>\n]{{0,30}})?>",
+        r"\blorem ipsum\b|(?-i:\b(?:TODO|TBD)\b|\bXX[.,]XX\b)",
+    ),
+}
+
+
+class Residue(Check):
+    """What a model wrote must hold no chat, refusal, Markdown, HTML or placeholder. The record's own words may."""
+
+    kind = "residue"
+    example = "residue: true"
+    always = True
+
+    async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:
+        written = [item.text] if item.data.get("template") is False else _answers_in(item)
+        findings = [finding for text in written for finding in _residue(composed(text), item)]
+        return list(dict.fromkeys(findings))[:10]
+
+
+def _answers_in(item: Item) -> list[str]:
+    """What a template took over from `ask` steps."""
+    answers = (str(item.data.get(name) or "") for name in item.notes.get("answers", ()))
+    return [answer for answer in answers if answer and answer in item.text]
+
+
+def _residue(text: str, item: Item) -> Iterator[Finding]:
+    own = [composed(value).strip() for value in texts_in(item.source) if len(value) > 3]
+    searched = without(text, [*titles(item), *own, *URL.findall(text)])
+    for problem, patterns in _KINDS.items():
+        for found in re.finditer("|".join(patterns), searched, re.IGNORECASE | re.MULTILINE):
+            passage = text[found.start() : found.end()].strip()
+            yield Finding(f"{quoted(passage)} {problem}. Leave it out.", passage)

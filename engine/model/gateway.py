@@ -1,0 +1,180 @@
+"""What stands in front of a model call: stored answers, limits, retries, the breaker and the record."""
+
+import asyncio
+import math
+import random
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from datetime import timedelta, tzinfo
+from typing import Any
+
+from engine.base.errors import EngineError, ItemError
+from engine.base.files import digest
+from engine.base.secrets import redact
+from engine.model.answers import JSON_WAYS, Unusable, correction, read_answer, request_parts
+from engine.model.breaker import Breaker, explain, publish
+from engine.model.budget import Budget, estimate
+from engine.model.call import Connections, call
+from engine.model.lane import Lane
+from engine.model.question import Answer, Question, Refusal, TooLong
+from engine.model.settings import ModelSettings
+from engine.model.wire import Request, Response
+from engine.store import Store
+from engine.store.caller import Caller
+from engine.store.calls import Call, Calls
+
+_LONGEST_SLEEP = 60
+"""Seconds. For a longer pause the items wait in the database, where `status` shows them."""
+_USUAL_ANSWER_TOKENS = 1000
+_MOST_LONE_FAILURES = 3
+_ITEM_FAULTS: dict[str | None, tuple[type[ItemError], str]] = {
+    "refusal": (Refusal, "The model declined to answer: {}."),
+    "too_long": (TooLong, "The question is too long for the model ({}). Shorten the prompt or the record."),
+    "cut_off": (ItemError, "The model ran out of tokens: {}. Raise `max_tokens`, or ask for less."),
+    "rejected": (ItemError, "The model's endpoint rejected this request ({}). Check the prompt and the record."),
+    "format": (ItemError, "The model's endpoint rejected this request ({}). Check the prompt and the record."),
+}
+
+
+@dataclass(frozen=True)
+class _Job:
+    question: Question
+    settings: ModelSettings
+    caller: Caller
+    zone: tzinfo
+    fingerprint: str
+    endpoint: str
+    breaker: Breaker
+
+
+class ModelGateway:
+    def __init__(self, store: Store, send: Callable[[Request], Awaitable[Response]] | None = None) -> None:
+        """`send` makes a call elsewhere, as on a worker. By default this process makes it."""
+        self._store, self._calls, self._connections = store, Calls(store.db), Connections()
+        self._send = send or (lambda request: call(request, self._connections))
+        self._is_local = send is None
+        self._lanes: dict[str, tuple[Lane, Budget]] = {}
+        self._breakers: dict[str, Breaker] = {}
+        self._json_ways: dict[tuple[str, str | None], int] = {}
+        self._lone_failures: Counter[tuple[Caller, str]] = Counter()
+
+    async def aclose(self) -> None:
+        await self._connections.aclose()
+
+    async def ask(self, question: Question, settings: ModelSettings, caller: Caller, zone: tzinfo) -> Answer:
+        """Raises Unavailable when the item should wait, and ItemError when this question cannot be answered."""
+        messages = [{**message, "content": redact(message["content"])} for message in question.messages]
+        question = replace(question, messages=messages)
+        fingerprint = digest([settings.parameters(), messages, question.schema, question.partial])
+        if (stored := self._calls.reply(caller, fingerprint)) is not None:
+            return read_answer(stored, question, str(settings.name))
+        if settings.context and estimate(messages) > settings.context:
+            raise TooLong(
+                f"The question has about {estimate(messages):,} tokens, and the model's `context` is "
+                f"{settings.context:,}. Shorten the prompt or the record."
+            )
+        breaker = self._breakers.setdefault(settings.model_dump_json(), Breaker(settings))
+        job = _Job(question, settings, caller, zone, fingerprint, digest(settings.base_url), breaker)
+        # A question keeps its place between attempts, so that a struggling endpoint gets fewer requests.
+        async with self._lane(job)[0].place(question.priority, breaker.room):
+            breaker.admit(self._store.clock.now())
+            try:
+                return await self._answer(job)
+            finally:
+                publish(self._store, caller.playbook, self._breakers.values())
+
+    def _lane(self, job: _Job) -> tuple[Lane, Budget]:
+        if job.endpoint not in self._lanes:
+            latest = self._calls.latest(job.endpoint)
+            idle = max(0, (self._store.clock.now() - latest).total_seconds()) if latest else math.inf
+            self._lanes[job.endpoint] = Lane(idle), Budget(self._calls, job.endpoint, self._store.clock)
+        return self._lanes[job.endpoint]
+
+    async def _answer(self, job: _Job) -> Answer:
+        question, settings, model = job.question, job.settings, (job.settings.base_url, job.settings.name)
+        attempt, answers_before = 1, job.breaker.answers
+        follow_up: list[dict[str, str]] = []
+        while True:
+            way = self._json_ways.get(model, 0)
+            body = settings.parameters() | request_parts(question, JSON_WAYS[way])
+            body["messages"] += follow_up
+            response, answer = await self._attempt(job, body)
+            failure, is_last = response["failure"], attempt >= settings.max_attempts
+            if failure is None or failure in _ITEM_FAULTS:
+                job.breaker.answered()
+            if answer:
+                return answer
+            if failure == "format" and "response_format" in body:
+                self._json_ways[model] = max(way + 1, self._json_ways.get(model, 0))
+                continue
+            if failure is None and question.schema and response["text"].strip() and not follow_up and not is_last:
+                follow_up = correction(response["text"], response["detail"], question)
+            elif failure in ("outage", "busy") and not is_last and (response["retry_after"] or 0) <= _LONGEST_SLEEP:
+                await asyncio.sleep(min(2 ** (attempt - 1), _LONGEST_SLEEP) * random.uniform(0.5, 1))
+            else:
+                raise self._error(job, response, alone=job.breaker.answers > answers_before)
+            attempt += 1
+
+    async def _attempt(self, job: _Job, body: dict[str, Any]) -> tuple[Response, Answer | None]:
+        """One recorded request. A response with neither failure nor answer says in `detail` why it is unusable."""
+        settings, (lane, budget), answer = job.settings, self._lane(job), None
+        longest = settings.max_tokens or settings.max_completion_tokens or _USUAL_ANSWER_TOKENS
+        async with budget.spending(estimate(body["messages"]) + longest, settings.tokens_per_day, job.zone):
+            if self._is_local:
+                self._connections.to(settings.base_url)  # The slow import must not eat into the spacing.
+            await lane.pace(settings.spacing)
+            job.breaker.admit(self._store.clock.now())
+            timeout, variable = settings.timeout.total_seconds(), settings.key_variable
+            request = Request(base_url=settings.base_url, key_variable=variable, timeout=timeout, body=body)
+            response = await self._send(request)
+            if not response["failure"]:
+                try:
+                    answer = read_answer(response["text"], job.question, str(settings.name))
+                except Unusable as problem:
+                    response["detail"] = str(problem)
+            self._calls.add(job.caller, _recorded(job, body, response))
+        if response["retry_after"] and response["retry_after"] <= _LONGEST_SLEEP:
+            lane.hold(response["retry_after"])
+        return response, answer
+
+    def _error(self, job: _Job, response: Response, *, alone: bool) -> EngineError:
+        """`alone`: the endpoint has answered other questions meanwhile."""
+        failure, detail, now = response["failure"], response["detail"], self._store.clock.now()
+        if failure is None:
+            kind = ItemError if job.question.schema else Refusal
+            return kind(f"The model's answer cannot be used: {detail}. Try again, or change the prompt or the model.")
+        if failure in _ITEM_FAULTS:
+            kind, message = _ITEM_FAULTS[failure]
+            return kind(message.format(detail))
+        message, asked = explain(response, job.settings), timedelta(seconds=response["retry_after"] or 0)
+        if failure not in ("outage", "busy") or asked.total_seconds() > _LONGEST_SLEEP:
+            return job.breaker.open(message, now, max(asked, job.settings.breaker.pause))
+        if alone and failure == "outage":
+            self._lone_failures[job.caller, job.fingerprint] += 1
+            if self._lone_failures[job.caller, job.fingerprint] >= _MOST_LONE_FAILURES:
+                cure = "Shorten the prompt or the record, or raise `timeout`."
+                return ItemError(f"The model answers other questions, but keeps failing on this one ({detail}). {cure}")
+        return job.breaker.gave_up(message, now)
+
+
+def _recorded(job: _Job, body: dict[str, Any], response: Response) -> Call:
+    prompt, prices = job.question.prompt, job.settings.prices
+    asked, answered = response["input_tokens"] or 0, response["output_tokens"] or 0
+    if response["text"] and not asked + answered:  # Not every endpoint counts, and the daily limit has to hold.
+        asked, answered = estimate(body["messages"]), estimate([{"content": response["text"]}])
+    return Call(
+        question=job.fingerprint,
+        endpoint=job.endpoint,
+        model=redact(str(job.settings.name)),
+        prompt_name=prompt.name if prompt else None,
+        prompt_version=prompt.version if prompt else None,
+        prompt_hash=prompt.hash if prompt else None,
+        request=body,
+        reply=response["text"] or None,
+        error=response["detail"] or response["failure"],
+        input_tokens=asked,
+        output_tokens=answered,
+        cost=(asked * prices.input + answered * prices.output) / 1e6 if prices else None,
+        seconds=response["seconds"],
+    )

@@ -1,0 +1,132 @@
+"""The plain request and response of a model call, and what an endpoint's HTTP reply means."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any, Literal, TypedDict
+
+Failure = Literal[
+    "outage",  # Another try may work.
+    "busy",
+    "no_key",  # No question will work until someone acts.
+    "key",
+    "quota",
+    "not_found",
+    "setting",
+    "format",  # The endpoint does not know this way of asking for JSON.
+    "too_long",  # This one question will not work.
+    "refusal",
+    "cut_off",
+    "rejected",
+]
+_LONGEST_RETRY_AFTER = 86_400
+_QUOTA = r"insufficient_quota|exceeded your current quota|billing_(hard_limit|not_active)|credit balance"
+_COMPLAINTS: tuple[tuple[Failure, str], ...] = (
+    ("key", r"invalid.api.key|api.key.(not valid|invalid|expired)|incorrect api key"),
+    ("too_long", r"context.(length|window|size)|prompt is too long|too many (input )?tokens|input.{0,30}too long"),
+    ("refusal", r"content.(filter|policy|management)|moderation"),
+    ("format", r"response.format|json.schema|json.object|json mode|structured output"),
+    ("setting", r"(unsupported|unrecognized|unknown).{0,20}(parameter|argument|value|field)|extra_forbidden"),
+    ("setting", r"\b(temperature|top_p|max_tokens|max_completion_tokens|reasoning_effort)\b"),
+    ("not_found", r"model.not.found|(invalid|unknown|valid) model|model.{0,80}(not exist|not found|decommissioned)"),
+)
+
+
+class Request(TypedDict):
+    base_url: str
+    key_variable: str | None
+    """The name of the environment variable. The key itself stays in the process that makes the call."""
+    timeout: float
+    body: dict[str, Any]
+
+
+class Response(TypedDict):
+    text: str
+    failure: Failure | None
+    detail: str
+    """What went wrong, in the endpoint's words where it has any."""
+    retry_after: float | None
+    input_tokens: int | None
+    output_tokens: int | None
+    seconds: float
+
+
+def failed(failure: Failure | None, detail: str, retry_after: float | None = None) -> Response:
+    return Response(
+        text="", failure=failure, detail=detail, retry_after=retry_after, input_tokens=None, output_tokens=None, seconds=0
+    )
+
+
+def read_response(status: int, headers: Mapping[str, str], content: bytes) -> Response:
+    try:
+        body = json.loads(content)
+    except (ValueError, RecursionError):
+        body = None
+    if status == 200 and not _at(body, "error"):
+        return _completion(body)
+    code = _at(body, "error", "code")
+    if status == 200:  # A proxy that has already sent its own status passes the error on in the body.
+        status = code if isinstance(code, int) else 502
+    failure = _failure(status, json.dumps(body).lower())
+    words = _at(body, "error", "message") or _at(body, "error") or _at(body, "message") or _at(body, "detail")
+    # A complaint about a key often quotes a part of it.
+    detail = f"HTTP {status}: {words}" if words and failure != "key" else f"HTTP {status}"
+    return failed(failure, detail, _retry_after(headers))
+
+
+def _completion(body: Any) -> Response:
+    message, finish = _at(body, "choices", 0, "message"), _at(body, "choices", 0, "finish_reason")
+    if not isinstance(message, dict) or finish == "error":
+        return failed("outage", "its reply is no chat completion")
+    if message.get("refusal") or finish == "content_filter":
+        response = failed("refusal", str(message.get("refusal") or "its content filter stopped the answer"))
+    elif finish == "length":
+        response = failed("cut_off", "the answer was cut off")
+    else:
+        response = failed(None, "")
+    content = message.get("content")
+    if isinstance(content, list):
+        content = "".join(str(_at(part, "text")) for part in content if _at(part, "type") == "text")
+    # Half a surrogate pair is valid in JSON, and can be neither stored nor sent.
+    response["text"] = content.encode(errors="ignore").decode() if isinstance(content, str) else ""
+    asked, answered = _at(body, "usage", "prompt_tokens"), _at(body, "usage", "completion_tokens")
+    if isinstance(asked, int) and isinstance(answered, int):
+        response["input_tokens"], response["output_tokens"] = asked, answered
+    return response
+
+
+def _failure(status: int, complaint: str) -> Failure:
+    if status == 402 or re.search(_QUOTA, complaint):
+        return "quota"
+    if status == 413 or (status == 429 and "request too large" in complaint):
+        return "too_long"
+    if status == 429:
+        return "busy"
+    if status >= 500 or status in (408, 409, 425):
+        return "outage"
+    if status < 400 or status in (404, 405, 410):
+        return "not_found"
+    named = next((failure for failure, pattern in _COMPLAINTS if re.search(pattern, complaint)), None)
+    if status in (401, 403, 407):
+        return named if named in ("refusal", "not_found") else "key"
+    return named or "rejected"
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    written, seconds = headers.get("retry-after", ""), 0.0
+    with suppress(ValueError, OverflowError):
+        seconds = float(written) if written[:1].isdigit() else parsedate_to_datetime(written).timestamp() - time.time()
+    return min(seconds, _LONGEST_RETRY_AFTER) if seconds > 0 else None
+
+
+def _at(value: Any, *path: str | int) -> Any:
+    """A part of JSON that may have any shape, or None."""
+    try:
+        for key in path:
+            value = value[key]
+    except (LookupError, TypeError):
+        return None
+    return value
