@@ -70,7 +70,17 @@ SANDBOX.filters["tojson"] = lambda value, indent=None: json.dumps(
 )
 del SANDBOX.globals["lipsum"]
 
-_template = lru_cache(maxsize=1024)(SANDBOX.from_string)
+Escape = Callable[[str], str]
+
+
+@lru_cache(maxsize=1024)
+def _template(source: str, escape: Escape | None) -> jinja2.Template:
+    def escaped(value: Any) -> Any:
+        return value if not escape or hasattr(value, "__html__") else escape(str(_printed(value)))
+
+    return (SANDBOX.overlay(finalize=escaped) if escape else SANDBOX).from_string(source)
+
+
 _expression = lru_cache(maxsize=1024)(SANDBOX.compile_expression)
 
 
@@ -84,11 +94,11 @@ def _blaming(source: str) -> Iterator[None]:
         raise ItemError(f'In "{first_line}": {problem.rstrip(".")}.') from None
 
 
-def render(template: str, variables: Mapping[str, Any]) -> str:
-    """Raises ItemError when the template cannot be filled from these values."""
+def render(template: str, variables: Mapping[str, Any], escape: Escape | None = None) -> str:
+    """Raises ItemError when the template cannot be filled. `escape` is applied to each {{ }} that is not `| safe`."""
     with _blaming(template):
         parts, size = [], 0
-        for part in _template(template).generate(variables):
+        for part in _template(template, escape).generate(variables):
             size += len(part)
             if size > MAX_OUTPUT:
                 raise ItemError(f"The template gives more than {MAX_OUTPUT:,} characters.")

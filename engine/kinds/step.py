@@ -1,7 +1,7 @@
 """The contract of a step. Runner, compiler and review know these traits and hooks, and no step by name."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -20,6 +20,8 @@ class Correction:
 
     data: Mapping[str, Any]
     rerun: bool = False
+    problems: Sequence[str] = ()
+    """What was wrong with the changes that it leaves out, each with its cure."""
 
 
 class Step(Kind):

@@ -39,6 +39,7 @@ def edit(ctx: Context, item: Item, changes: Mapping[str, Any], by: str) -> tuple
             problems.append(str(error))
             continue
         data |= correction.data
+        problems += correction.problems
         resume = min(resume, pipeline.position(stage.id) + (not correction.rerun))
         if stage.kind.changes_text:
             notes |= {"edited": True, "checks": None}
