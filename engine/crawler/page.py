@@ -1,8 +1,11 @@
 """What a step asks the crawler for, and what it gets back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from datetime import datetime
+from typing import Literal, NamedTuple
 
+from engine.base.errors import ItemError
 from engine.base.files import MB
 
 
@@ -11,11 +14,43 @@ class Fetch:
     url: str
     want: Literal["page", "bytes"] = "page"
     max_bytes: int = 10 * MB
+    browser: bool = False
+    """Let the page's scripts run first."""
+    since: datetime | None = None
+    """A stored result from before this moment is checked with the server."""
+
+
+class Link(NamedTuple):
+    url: str
+    text: str
+    in_content: bool
+    """It stands in the page's own part, and not in a menu, header or footer."""
 
 
 @dataclass(frozen=True)
 class Page:
     url: str
-    """After redirects."""
+    """After redirects, and free of secrets."""
     content: bytes = b""
     """The body, if bytes were wanted."""
+    content_type: str = ""
+    title: str = ""
+    text: str = ""
+    """Markdown."""
+    html: str | None = None
+    """A digest for `Pages.html`. None for a PDF or plain text."""
+    links: Sequence[Link] = ()
+    markup: str = ""
+    """A fingerprint of the facts that only the HTML holds, such as JSON-LD."""
+
+
+class Gone(ItemError):
+    """The server says that there is no such page."""
+
+
+class Forbidden(ItemError):
+    """robots.txt rules the page out, so it was not requested."""
+
+
+class Passing(ItemError):
+    """The fetch failed in a way that may be over soon."""

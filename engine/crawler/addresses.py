@@ -1,0 +1,89 @@
+"""Which addresses the crawler may connect to, and how URLs are compared and shown."""
+
+import ipaddress
+import re
+import socket
+from typing import Any
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+from engine.base.secrets import redact
+
+PRIVATE = "a private or local address"
+_CARRIES_IPV4 = [ipaddress.ip_network(prefix) for prefix in ("::ffff:0:0/96", "64:ff9b::/96")]
+_NOISE = re.compile(r"(utm_\w+|[mp]t?[mk]_(campaign|kwd|source|medium)|fbclid|gclid|phpsessid|j?sessionid)=", re.I)
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*", re.I)
+_INDEX = re.compile(r"/(index\.(html?|php))?$")
+_PASSWORD = re.compile(r"(?<=://)[^/?#]*@")
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    if isinstance(ip, ipaddress.IPv6Address):
+        if any(ip in network for network in _CARRIES_IPV4):
+            ip = ipaddress.IPv4Address(ip.packed[-4:])
+        elif ip.is_site_local or ip.is_reserved:
+            return False
+        else:
+            ip = ip.sixtofour or ip
+    return ip.is_global and not ip.is_multicast
+
+
+def public_socket(address_info: Any) -> socket.socket:
+    """Asked for each address just before connecting, so no name can resolve to another one after the check."""
+    family, kind, protocol, _, address = address_info
+    if not is_public(address[0]):
+        raise OSError(PRIVATE)
+    return socket.socket(family, kind, protocol)
+
+
+def is_web(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))
+
+
+def host_of(url: str) -> str:
+    """Empty for a URL that names none or is malformed."""
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+
+
+def site_of(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
+def joined(base: str, href: str) -> str | None:
+    """A link's target without its fragment. None if it is malformed."""
+    try:
+        return urldefrag(urljoin(base, href.strip())).url
+    except ValueError:
+        return None
+
+
+def without_tracking(url: str) -> str:
+    """Less the campaign and session parameters, which differ from visit to visit."""
+    address, hash_sign, fragment = url.partition("#")
+    path, _, query = address.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not _NOISE.match(pair))
+    return _SESSION_IN_PATH.sub("", path) + (f"?{kept}" if kept else "") + hash_sign + fragment
+
+
+def likeness(url: str) -> str:
+    """Equal for URLs that most likely name one page. Never fetched."""
+    parts = urlsplit(without_tracking(url))
+    return f"{site_of(url)}{_INDEX.sub('', parts.path)}?{parts.query}"
+
+
+def without_password(url: str) -> str:
+    return _PASSWORD.sub("", url, count=1)
+
+
+def shown_url(url: str) -> str:
+    """For storing and showing. The host stays readable even where it came from a variable."""
+    start, rest = re.match(r"(\w+://[^/?#]*)?(.*)", without_password(url), re.S).groups("")  # type: ignore[union-attr]
+    return start + redact(rest)

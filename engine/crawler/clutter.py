@@ -1,0 +1,47 @@
+"""Takes out of a page what only costs tokens. Each rule looks at this page alone, and in doubt keeps the text."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_MACHINERY = "script, style, template, svg, canvas, iframe, object > param, datalist, input, textarea, link, meta"
+_CONSENT = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("cookie", "consent"))
+_BANNER = re.compile(r"banner|bar|notice|hinweis|popup|modal|dialog|overlay|consent|law|box", re.I)
+_LONG_CHOICE = 12
+_FILE_NAME = re.compile(r"\S+\.(jpe?g|png|gif|svg|webp)", re.I)
+
+
+def drop_machinery(tree: LexborHTMLParser) -> None:
+    """Code, form controls and cookie banners."""
+    banners = [node for node in tree.css(_CONSENT) if _is_banner(node)]
+    choices = [node for node in tree.css("select") if len(node.css("option")) > _LONG_CHOICE]
+    unchosen = [option for node in choices for option in node.css("option:not([selected])")]
+    for node in (*tree.css(_MACHINERY), *banners, *unchosen):
+        node.remove(recursive=False)
+
+
+def drop_decoration(tree: LexborHTMLParser) -> None:
+    """Images shrink to their description, and emphasis goes, since it would split names and numbers."""
+    seen = set()
+    for image in tree.css("img"):
+        alt = " ".join((image.attributes.get("alt") or "").split())
+        if alt and alt not in seen and not _FILE_NAME.fullmatch(alt):
+            image.insert_before(f" {alt} ")
+        seen.add(alt)
+        image.remove(recursive=False)
+    for node in tree.css("b, strong, i, em, u, mark, ins, font, noscript, form, button, label, video, audio"):
+        if node.tag in ("button", "label", "form", "noscript"):
+            node.insert_before(" ")
+            node.insert_after(" ")
+        node.unwrap(delete_empty=True)
+
+
+def _is_banner(node: LexborNode) -> bool:
+    names = f"{node.attributes.get('id')} {node.attributes.get('class')}"
+    if node.tag in ("html", "body", "main", "article") or not _BANNER.search(names):
+        return False
+    # Sites also put such a class on a wrapper around everything, and a study can be about consent.
+    if node.css_first("main, article, h1, [role=main]") or not node.css_first("button, a, input"):
+        return False
+    text = node.text().lower()
+    return "cookie" in text[:600]

@@ -1,0 +1,70 @@
+"""The door to the web for every step and source: stored results first, then a polite visit."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from engine.base.files import digest
+from engine.crawler.addresses import shown_url
+from engine.crawler.fetcher import Fetcher
+from engine.crawler.outages import Outages
+from engine.crawler.page import Fetch, Link, Page
+from engine.crawler.settings import HttpSettings
+from engine.crawler.visitor import Perform, Visitor
+from engine.crawler.wire import Document, Request, Response
+from engine.store import Store
+from engine.store.caller import Caller
+from engine.store.pages import Fetched, Pages
+
+
+class FetchGateway:
+    def __init__(self, store: Store, perform: Perform | None = None) -> None:
+        """With `perform`, that does the requests in place of this process."""
+        self._store, self._pages = store, Pages(store.db)
+        self._fetcher = Fetcher()
+        self._visitor = Visitor(perform) if perform else self._fetcher.visitor
+        self._outages = Outages(store, self._visitor)
+
+    async def fetch(self, request: Fetch, settings: HttpSettings, caller: Caller) -> Page:
+        """Raises ItemError, as Gone, Forbidden or Passing where that is known, or Unavailable. No failure is stored."""
+        key = digest([request.url, request.want, request.browser])
+        stored = self._pages.fetched(caller, key)
+        if stored and (request.since is None or stored.at >= request.since):
+            return self._restored(stored)
+        # A rendered page can change while its HTML stays the same.
+        known = Response(url=stored.page["url"], headers=stored.validators) if stored and not request.browser else None
+        response = await self._visit(request, settings, known)
+        now = self._store.clock.now()
+        if stored and response.status == 304:
+            self._pages.keep(caller, key, replace(stored, at=now))
+            return self._restored(stored)
+        validators = {name: value for name, value in response.headers.items() if name in ("etag", "last-modified")}
+        with self._store.transaction():
+            page = (response.document or Document()).as_page(shown_url(response.url), self._pages)
+            page = replace(page, content=response.content, content_type=response.headers.get("content-type", ""))
+            if caller.item_id:
+                content = self._pages.keep_body(page.content) if page.content else None
+                self._pages.keep(caller, key, Fetched(now, asdict(page) | {"content": content}, validators))
+        return page
+
+    async def aclose(self) -> None:
+        await self._visitor.aclose()
+        await self._fetcher.aclose()
+
+    async def _visit(self, fetch: Fetch, settings: HttpSettings, known: Response | None) -> Response:
+        request = Request.under(settings, url=fetch.url.partition("#")[0], want=fetch.want, max_bytes=fetch.max_bytes)
+        self._outages.check(request.url)
+        response = await self._visitor.get(request, known)
+        if fetch.browser and response.document and response.document.html is not None:
+            # An application may choose its view by the fragment.
+            url = response.url + "".join(fetch.url.partition("#")[1:])
+            rendering = request.but(url=url, want="rendered", body=response.document.html.encode())
+            response = await self._visitor.perform(rendering)
+        if not response.ok and not (known and response.status == 304):
+            raise await self._outages.error(request, response)
+        self._outages.answered(response.url)
+        return response
+
+    def _restored(self, stored: Fetched) -> Page:
+        content = self._pages.body(stored.page["content"]) if stored.page["content"] else b""
+        fields: dict[str, Any] = {"content": content, "links": [Link(*link) for link in stored.page["links"]]}
+        return Page(**{**stored.page, **fields})

@@ -1,0 +1,59 @@
+"""Makes tables fit Markdown, which knows neither spanning cells nor tables in tables."""
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_MAX_SPAN = 100
+_MAX_COPIES = 20_000
+_PARTS = ("thead", "tbody", "tfoot")
+
+
+def flatten(tree: LexborHTMLParser) -> None:
+    """A table that only lays the page out becomes paragraphs, and a cell stands in each row that it spans."""
+    room = _MAX_COPIES
+    layouts = {table.mem_id for table in tree.css("table:has(table, h1, h2), table[role=presentation]")}
+    for table in tree.css("table"):
+        groups = [group for group in table.iter() if group.tag in _PARTS]
+        rows = [[row for row in group.iter() if row.tag == "tr"] for group in groups]
+        if table.mem_id in layouts or all(len(_cells(row)) < 2 for group in rows for row in group):
+            _unwrap(table, groups, [row for group in rows for row in group])
+        elif table.css_first("[rowspan]"):
+            for group in rows:
+                room = _repeat_spanning(group, room)
+
+
+def _cells(row: LexborNode) -> list[LexborNode]:
+    return [cell for cell in row.iter() if cell.tag in ("td", "th")]
+
+
+def _unwrap(table: LexborNode, groups: list[LexborNode], rows: list[LexborNode]) -> None:
+    for cell in [cell for row in rows for cell in _cells(row)]:
+        cell.insert_after(LexborHTMLParser("<hr>").css("hr")[0])
+        cell.unwrap(delete_empty=True)
+    for node in (*rows, *groups, table):
+        node.unwrap(delete_empty=True)
+
+
+def _span(cell: LexborNode, name: str) -> int:
+    written = (cell.attributes.get(name) or "").strip()[:6]
+    return (min(int(written), _MAX_SPAN) or (_MAX_SPAN if name == "rowspan" else 1)) if written.isdecimal() else 1
+
+
+def _repeat_spanning(rows: list[LexborNode], room: int) -> int:
+    """Returns how many more copies the page may get."""
+    hanging: dict[int, tuple[LexborNode, int]] = {}
+    for number, row in enumerate(rows):
+        own, column = _cells(row), 0
+        while own or any(place >= column and last >= number for place, (_, last) in hanging.items()):
+            above, last = hanging.get(column, (None, -1))
+            if above and last >= number and room > 0:
+                own[0].insert_before(above) if own else row.insert_child(above)
+                column, room = column + _span(above, "colspan"), room - 1
+            elif own:
+                cell = own.pop(0)
+                if "rowspan" in cell.attributes:
+                    hanging[column] = cell, number + _span(cell, "rowspan") - 1
+                    del cell.attrs["rowspan"]
+                column += _span(cell, "colspan")
+            else:
+                column += 1
+    return room

@@ -1,0 +1,137 @@
+"""What the steps that read pages share: which page, from the web or from a file, and when to look again."""
+
+import asyncio
+import mimetypes
+import re
+from abc import abstractmethod
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+from pydantic import Field
+
+from engine.base.cells import EVERY_COLUMN
+from engine.base.clock import stamp
+from engine.base.files import MB, read_bytes
+from engine.context import Context
+from engine.crawler.addresses import is_web
+from engine.crawler.page import Fetch, Gone, Page, Passing
+from engine.kinds import GONE, Duration, Item, ItemError, Outcome, Step, Stop, Template
+from engine.playbook.scope import Scope
+from engine.store.pages import Pages
+
+SAVED = "file:///"
+"""Stands before a saved page's path, so that its links resolve as those of any page do."""
+_URL_COLUMNS = ("url", "link")
+_BARE_HOST = re.compile(r"(?!.*\.(html?|pdf|txt|md)$)([\w-]+\.)+[a-z]{2,}|([\w-]+\.)+[a-z]{2,}/.*", re.I)
+_RETRY = timedelta(hours=1)
+_MAX_MISSES = 6
+
+
+class Visiting(Step):
+    """Keeps, in the item's notes under `visits` and its own id, when it last looked and how that went."""
+
+    url: Template | None = None
+    """The page: a URL, or a saved page or PDF in the source's folder. Default: the record's `url` or `link`."""
+    refresh: Duration | None = None
+    """Look at the page again after this long. Default: never."""
+    browser: bool = False
+    """Run the page's scripts in Chromium first, for a page that is empty without them."""
+    max_mb: float = Field(10, gt=0, le=200)
+    """The largest page or PDF, in megabytes."""
+
+    @abstractmethod
+    async def visit(self, item: Item, ctx: Context, since: datetime | None) -> Outcome:
+        """With `since`, stored pages from before then are checked again. Its notes go under the step's own."""
+
+    @abstractmethod
+    async def as_before(self, item: Item, ctx: Context) -> Outcome:
+        """The outcome that changes nothing, for a refresh that failed."""
+
+    def load(self, scope: Scope) -> None:
+        columns = scope.variables.get("source")
+        if not self.url and columns is not None and not scope.trusting and not {*_URL_COLUMNS} & {*columns}:
+            example = f'{self.kind}: {{url: "{{{{ source.{next(iter(sorted(columns)), "page")} }}}}"}}'
+            scope.fault(f"The source has no column 'url'. Say which one names the page, as in `{example}`.")
+        if self.refresh is not None and self.refresh < timedelta(seconds=1):
+            scope.at("refresh").fault("With no time between two looks it would never rest. Write the likes of 30d.")
+
+    async def run(self, item: Item, ctx: Context) -> Outcome:
+        last, due = self.last_visit(item, ctx), self.revisit_at(item, ctx)
+        since = due if due and due <= ctx.now() else None
+        notes: dict[str, Any] = {}
+        try:
+            outcome = await self.visit(item, ctx, since)
+            # Without a new look the old time stays, so that redoing later steps does not put the refresh off.
+            visit = {"at": last["at"] if last and not since else stamp(ctx.now()), **outcome.notes}
+            if last.get("gone") and since:
+                overruled = [cause for cause in item.notes.get("overruled", ()) if cause != GONE]
+                notes = {"review": None, "overruled": overruled or None}
+        except Gone as error:
+            kept = last.get("gone") and item.overruled(GONE) and item.step and last.get("read")
+            outcome = await self.as_before(item, ctx) if kept else Stop("failed", str(error), GONE)
+            visit = {**last, "at": stamp(ctx.now()), "gone": True, "misses": 0}
+        except Passing as error:
+            misses = last.get("misses", 0) + 1
+            if not since or not last.get("read") or misses > _MAX_MISSES:
+                raise
+            outcome = replace(await self.as_before(item, ctx), details={"refresh_failed": str(error)})
+            visit = {**last, "at": stamp(ctx.now()), "misses": misses}
+        else:
+            visit["read"] = True
+        return replace(outcome, notes={**notes, "visits": {**item.notes.get("visits", {}), self._id(ctx): visit}})
+
+    def revisit_at(self, item: Item, ctx: Context) -> datetime | None:
+        last = self.last_visit(item, ctx)
+        if not self.refresh or not last:
+            return None
+        pause = min(self.refresh, _RETRY * 2 ** (last["misses"] - 1)) if last.get("misses") else self.refresh
+        return datetime.fromisoformat(last["at"]) + pause
+
+    def last_visit(self, item: Item, ctx: Context) -> dict[str, Any]:
+        return dict(item.notes.get("visits", {}).get(self._id(ctx), {}))
+
+    def address(self, item: Item, ctx: Context) -> str:
+        """A web URL, or SAVED and a path."""
+        if self.url:
+            written = ctx.render(self.url).strip()
+        else:
+            ctx.used.update(_URL_COLUMNS)
+            written = (item.source_url or "").strip()
+        if not written:
+            raise ItemError("The record names no page. Fill in its URL.")
+        if re.match(r"\w{2,}:", written) and not written.lower().startswith("file:"):
+            return written
+        base = ctx.pipeline.source.base()
+        if _BARE_HOST.fullmatch(written) and not (base and (base / written.partition("/")[0]).exists()):
+            return f"https://{written}"
+        # A source tells of a changed file through other columns than its path.
+        ctx.used.add(EVERY_COLUMN)
+        path = ctx.record_path(unquote(urlsplit(written).path) if written.lower().startswith("file:") else written)
+        return SAVED + quote(path.relative_to(base or "").as_posix())
+
+    async def open(self, url: str, ctx: Context, since: datetime | None) -> Page:
+        if not url.startswith(SAVED):
+            return await ctx.fetch(Fetch(url, max_bytes=int(self.max_mb * MB), browser=self.browser, since=since))
+        from engine.crawler.documents import read
+        from engine.crawler.wire import Unusable
+
+        name = shown_page(url)
+        path = ctx.record_path(name)
+        if not path.is_file():
+            raise Gone(f"There is no file {name} in the source's folder. Correct the path, or give a full URL.")
+        content = read_bytes(path, int(self.max_mb * MB))
+        try:
+            document = await asyncio.to_thread(read, content, mimetypes.guess_type(name)[0] or "", url)
+        except Unusable as error:
+            raise ItemError(f"{name} {error}") from None
+        return document.as_page(url, Pages(ctx.store.db))
+
+    def _id(self, ctx: Context) -> str:
+        return ctx.stage.id if ctx.stage else next(stage.id for stage, step in ctx.steps() if step is self)
+
+
+def shown_page(url: str) -> str:
+    """A saved page goes by its path."""
+    return url if is_web(url) else unquote(urlsplit(url).path).lstrip("/")

@@ -1,0 +1,30 @@
+import json
+
+import pytest
+
+
+class Crawling:
+    """A playbook over a list of URLs, and the pages that it read."""
+
+    def __init__(self, ws, web):
+        self.ws, self.web = ws, web
+
+    def playbook(self, *urls, steps=None, http=None, **options):
+        records = [{"id": n, "url": self.web.url + url if url.startswith("/") else url} for n, url in enumerate(urls)]
+        pipeline = {"source": {"records": records}, "steps": steps or [{"crawl": options}]}
+        http = {"allow_private": True, "delay": 0, "max_attempts": 1} | (http or {})
+        return self.ws.playbook(json.dumps({"http": http, "pipelines": {"pages": pipeline}}))
+
+    def __call__(self, *urls, **options):
+        """Run it, and return the first item's page."""
+        self.playbook(*urls, **options).run()
+        return self.items()[0].data.get("page")
+
+    def items(self):
+        with self.ws.open() as ctx:
+            return list(ctx.store.items.find(self.ws.name))
+
+
+@pytest.fixture
+def crawl(ws, web):
+    return Crawling(ws, web)
