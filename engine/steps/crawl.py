@@ -70,9 +70,7 @@ class Crawl(Visiting):
         entry = from_html(pages.html(item.source[ENTRY]), url).as_page(url, pages)
         return replace(entry, title=item.source["title"])
 
-    async def _with_subpages(
-        self, main: Page, ctx: Context, since: datetime | None
-    ) -> tuple[list[Page], list[str]]:
+    async def _with_subpages(self, main: Page, ctx: Context, since: datetime | None) -> tuple[list[Page], list[str]]:
         """One after the other, so that none is fetched in vain. Also returns why others were left out."""
         pages, left_out = [main], list[str]()
         tries = 2 * self.subpages + 2
