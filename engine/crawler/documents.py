@@ -6,7 +6,6 @@ import time
 import unicodedata
 from io import BytesIO
 
-from charset_normalizer import from_bytes
 from w3lib.encoding import html_to_unicode
 
 from engine.crawler.markdown import from_html
@@ -25,7 +24,7 @@ def read(content: bytes, content_type: str, url: str) -> Document:
     if content[:1024].lstrip().startswith(b"%PDF-"):
         return _from_pdf(content)
     kind = content_type.partition(";")[0].strip().lower()
-    text = html_to_unicode(content_type, content, auto_detect_fun=_undeclared)[1]
+    text = html_to_unicode(content_type, content, url=url)[1]
     if len(_CONTROL.findall(text, 0, 2000)) > len(text[:2000]) / 50:
         raise _not_a_page(kind)
     if kind in _MARKUP or _HTML_START.match(text):
@@ -33,11 +32,6 @@ def read(content: bytes, content_type: str, url: str) -> Document:
     if _TEXT.fullmatch(kind):
         return Document(text=text.replace("\r\n", "\n").strip())
     raise _not_a_page(kind)
-
-
-def _undeclared(content: bytes) -> str | None:
-    best = from_bytes(content, cp_isolation=["utf_8", "cp1252"], preemptive_behaviour=False).best()
-    return best.encoding if best else None
 
 
 def _not_a_page(kind: str) -> Unusable:

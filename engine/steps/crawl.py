@@ -57,8 +57,8 @@ class Crawl(Visiting):
             details=details | {"changed": not unchanged} | ({"left_out": left_out} if left_out else {}),
         )
 
-    async def as_before(self, item: Item, ctx: Context) -> Outcome:
-        return Done()
+    def as_before(self, until: datetime, reason: str) -> Outcome:
+        return Done(details={"refresh_failed": reason})
 
     def _entry(self, item: Item, ctx: Context) -> Page | None:
         if self.url or not item.parent or not item.source.get(ENTRY):

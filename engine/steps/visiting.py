@@ -46,7 +46,7 @@ class Visiting(Step):
         """With `since`, stored pages from before then are checked again. Its notes go under the step's own."""
 
     @abstractmethod
-    async def as_before(self, item: Item, ctx: Context) -> Outcome:
+    def as_before(self, until: datetime, reason: str) -> Outcome:
         """The outcome that changes nothing, for a refresh that failed."""
 
     def load(self, scope: Scope) -> None:
@@ -60,34 +60,35 @@ class Visiting(Step):
     async def run(self, item: Item, ctx: Context) -> Outcome:
         last, due = self.last_visit(item, ctx), self.revisit_at(item, ctx)
         since = due if due and due <= ctx.now() else None
-        notes: dict[str, Any] = {}
+        now, notes = stamp(ctx.now()), dict[str, Any]()
         try:
             outcome = await self.visit(item, ctx, since)
             # Without a new look the old time stays, so that redoing later steps does not put the refresh off.
-            visit = {"at": last["at"] if last and not since else stamp(ctx.now()), **outcome.notes}
+            visit = {"at": now if since or not last else last["at"], "read": True, **outcome.notes}
             if last.get("gone") and since:
                 overruled = [cause for cause in item.notes.get("overruled", ()) if cause != GONE]
                 notes = {"review": None, "overruled": overruled or None}
+            elif last.get("gone") and last.get("read"):
+                visit["gone"] = True
         except Gone as error:
-            kept = last.get("gone") and item.overruled(GONE) and item.step and last.get("read")
-            outcome = await self.as_before(item, ctx) if kept else Stop("failed", str(error), GONE)
-            visit = {**last, "at": stamp(ctx.now()), "gone": True, "misses": 0}
+            outcome, visit = Stop("failed", str(error), GONE), {**last, "at": now, "gone": True, "misses": 0}
+            if since and last.get("gone") and last.get("read") and item.overruled(GONE):
+                outcome = self.as_before(self._due(visit), str(error))
         except Passing as error:
-            misses = last.get("misses", 0) + 1
-            if not since or not last.get("read") or misses > _MAX_MISSES:
+            if not since or not last.get("read") or last.get("misses", 0) >= _MAX_MISSES:
                 raise
-            outcome = replace(await self.as_before(item, ctx), details={"refresh_failed": str(error)})
-            visit = {**last, "at": stamp(ctx.now()), "misses": misses}
-        else:
-            visit["read"] = True
+            visit = {**last, "at": now, "misses": last.get("misses", 0) + 1}
+            outcome = self.as_before(self._due(visit), str(error))
         return replace(outcome, notes={**notes, "visits": {**item.notes.get("visits", {}), self._id(ctx): visit}})
 
     def revisit_at(self, item: Item, ctx: Context) -> datetime | None:
-        last = self.last_visit(item, ctx)
-        if not self.refresh or not last:
-            return None
-        pause = min(self.refresh, _RETRY * 2 ** (last["misses"] - 1)) if last.get("misses") else self.refresh
-        return datetime.fromisoformat(last["at"]) + pause
+        last = self.refresh and self.last_visit(item, ctx)
+        return self._due(last) if last else None
+
+    def _due(self, visit: dict[str, Any]) -> datetime:
+        assert self.refresh
+        pause = min(self.refresh, _RETRY * 2 ** (visit["misses"] - 1)) if visit.get("misses") else self.refresh
+        return datetime.fromisoformat(visit["at"]) + pause
 
     def last_visit(self, item: Item, ctx: Context) -> dict[str, Any]:
         return dict(item.notes.get("visits", {}).get(self._id(ctx), {}))

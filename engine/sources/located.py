@@ -1,0 +1,63 @@
+"""What the sources share whose one document lies on the web or beside the playbook."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Collection
+from pathlib import Path
+
+from engine.base.files import MB, read_bytes, shown
+from engine.base.secrets import redact
+from engine.context import Context
+from engine.crawler.addresses import host_of, is_web, without_password
+from engine.crawler.page import Fetch, Page
+from engine.kinds import Source
+from engine.playbook.scope import Scope
+
+MAX_BYTES = 53 * MB
+"""The 50 MiB that the sitemap protocol allows."""
+
+
+class Located(Source):
+    _file: Path | None = None
+    _name: str = ""
+
+    @property
+    @abstractmethod
+    def location(self) -> str:
+        """The URL or path, as written."""
+
+    def load(self, scope: Scope) -> None:
+        if is_web(self.location):
+            self._name = without_password(redact(self.location))
+            if not host_of(self.location):
+                scope.at(self.kind).fault(f"'{self._name}' is not a valid URL. Check its spelling.")
+            return
+        self._file = scope.path(self.location)
+        self._name = Path(os.path.relpath(self._file, scope.workspace.root)).as_posix()
+        if not self._file.is_file():
+            scope.files[self._file] = None
+            scope.at(self.kind).fault(f"There is no file {shown(self._file)}. A URL has to start with https://.")
+
+    async def document(self, ctx: Context) -> Page:
+        """Its bytes, read anew each time."""
+        if self._file:
+            return Page(self._name, read_bytes(self._file, MAX_BYTES))
+        return await ctx.fetch(Fetch(self.location, want="bytes", max_bytes=MAX_BYTES))
+
+    def identity(self) -> str:
+        return f"{self.kind}:{self._name}"
+
+    def stamp(self, ctx: Context) -> str | None:
+        if not self._file:
+            return None
+        try:
+            found = self._file.stat()
+        except OSError:
+            return "missing"
+        return f"{found.st_mtime_ns}/{found.st_ctime_ns}/{found.st_size}"
+
+    def watched(self) -> Collection[Path]:
+        return [self._file] if self._file else []
+
+    def base(self) -> Path | None:
+        return self._file.parent if self._file else None

@@ -1,0 +1,100 @@
+import asyncio
+import gzip
+import re
+import zlib
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from io import BytesIO
+from xml.etree import ElementTree
+
+from engine.base.files import decode
+from engine.context import Context
+from engine.crawler.addresses import is_web, joined
+from engine.crawler.page import Fetch, Page
+from engine.kinds import BadInput, Record
+from engine.playbook.scope import Scope
+from engine.sources.located import MAX_BYTES, Located
+
+_MAX_FILES = 500
+_MAX_URLS = 200_000
+
+
+class Sitemap(Located):
+    """The pages that a sitemap lists, with the columns `url` and `lastmod`. It is read once a day.
+
+    It can be XML, an index of further sitemaps or a list of URLs, each also packed with gzip.
+    """
+
+    kind = "sitemap"
+    example = "source: {sitemap: https://example.org/sitemap.xml, pattern: /projekte/}"
+    poll = timedelta(days=1)
+
+    sitemap: str
+    """The sitemap's URL, or a file."""
+    pattern: str | None = None
+    """Take only the URLs in which this regular expression is found."""
+
+    @property
+    def location(self) -> str:
+        return self.sitemap.strip()
+
+    def load(self, scope: Scope) -> None:
+        super().load(scope)
+        try:
+            re.compile(self.pattern or "")
+        except re.error as error:
+            scope.at("pattern").fault(f"This is not a regular expression: {error}. Put \\ before a literal ( [ * or ?.")
+
+    async def read(self, ctx: Context) -> Sequence[Record]:
+        """If one file of an index fails, all fails: its pages would otherwise count as gone."""
+        document = await self.document(ctx)
+        records: dict[str, Record] = {}
+        seen, waiting = {document.url}, list[str]()
+        while True:
+            is_index, entries = await asyncio.to_thread(_listed, document)
+            for url, lastmod in entries:
+                if is_index and url not in seen:
+                    seen.add(url)
+                    waiting.append(url)
+                elif not is_index and re.search(self.pattern or "", url):
+                    records.setdefault(url, Record(url, {"url": url, "lastmod": lastmod}))
+            if len(seen) > _MAX_FILES or len(records) > _MAX_URLS:
+                raise BadInput(f"{self._name} lists too much. Name one of its parts, or narrow it with `pattern`.")
+            if not waiting:
+                return list(records.values())
+            document = await ctx.fetch(Fetch(waiting.pop(0), want="bytes", max_bytes=MAX_BYTES))
+
+    def columns(self) -> Collection[str]:
+        return ("url", "lastmod")
+
+
+def _listed(document: Page) -> tuple[bool, list[tuple[str, str]]]:
+    """Whether it is an index, and each URL with its date."""
+    # Sitemaps are UTF-8 by their protocol, whatever a server or an editor made of one.
+    text = decode(_unpacked(document), document.url).strip()
+    refusal = f"{document.url} is not a sitemap. The site's robots.txt often names the right address."
+    if not text.startswith("<"):
+        if not (urls := [line.strip() for line in text.split("\n") if is_web(line.strip())]):
+            raise BadInput(refusal)
+        return False, [(url, "") for url in urls]
+    if not re.search(r"<(\w+:)?(urlset|sitemapindex)\b", text):
+        raise BadInput(refusal)
+    try:
+        root = ElementTree.fromstring(text)
+    except ElementTree.ParseError as error:
+        raise BadInput(f"{document.url} is not valid XML ({error}). Have it mended.") from None
+    space = root.tag[: root.tag.find("}") + 1]
+    entries = [(entry.findtext(f"{space}loc", "").strip(), entry.findtext(f"{space}lastmod", "")) for entry in root]
+    base = document.url if is_web(document.url) else ""
+    found = [(url, lastmod.strip()) for written, lastmod in entries if written and (url := joined(base, written))]
+    return root.tag.endswith("sitemapindex"), found
+
+
+def _unpacked(document: Page) -> bytes:
+    if not document.content.startswith(b"\x1f\x8b"):
+        return document.content
+    with suppress(OSError, EOFError, zlib.error):
+        if len(content := gzip.GzipFile(fileobj=BytesIO(document.content)).read(MAX_BYTES + 1)) <= MAX_BYTES:
+            return content
+    raise BadInput(f"{document.url} is damaged, or larger than a sitemap may be. Have it mended.")
