@@ -97,6 +97,10 @@ class Items:
         sql = "SELECT number, author, created_at, changes FROM revisions WHERE item_id = ? ORDER BY number"
         return [row | {"changes": json.loads(row["changes"])} for row in self._db.rows(sql, [item_id])]
 
+    def revised_at(self, item_id: str, revision: int) -> datetime | None:
+        found = self._db.value("SELECT created_at FROM revisions WHERE item_id = ? AND number = ?", [item_id, revision])
+        return datetime.fromisoformat(found) if found else None
+
     def known(self, playbook: str, pipeline: str, parent: str | None = None) -> list[Known]:
         sql = f"SELECT {', '.join(Known._fields)} FROM items WHERE playbook = ? AND pipeline = ? AND parent IS ?"
         return [Known(*row) for row in self._db.execute(f"{sql} ORDER BY seq", [playbook, pipeline, parent])]
