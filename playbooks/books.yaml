@@ -1,0 +1,44 @@
+# yaml-language-server: $schema=../schemas/playbook.schema.json
+# A model introduces one book a day on LinkedIn, and on Instagram once your records have covers.
+# It needs OPENAI_API_KEY and `engine login`. Read docs/platforms/linkedin.md first: the site's terms forbid bots.
+version: 1
+mode: dry_run  # Everything but the last click. Write `live` when you like what you see.
+timezone: Europe/Berlin
+language: de
+
+model:
+  name: ${LLM_MODEL:-gpt-4.1-mini}
+  base_url: ${LLM_URL:-https://api.openai.com/v1}
+
+schedule:
+  at: ["09:30"]
+  days: [mon, wed, fri]
+
+platforms:
+  linkedin: {enabled: true}
+  instagram: {enabled: false}  # needs an image: add a `cover` column to the catalogue
+
+pipelines:
+  book_intro:
+    source: {file: data/books.yaml, key: id}
+    every: "0 7 * * *"
+    take: 1
+    backlog: 6
+    again: 365d
+    platforms: [linkedin, instagram]
+    steps:
+      - generate:
+          prompt: linkedin_post_v1
+          url: "{{ source.shop_url | default('') }}"
+          image: "{{ source.cover | default('') }}"
+          alt: "Cover: {{ source.title }}"
+        for: {instagram: {prompt: instagram_post_v1}}
+      - check:
+          length: {min: 80, max: 1300}
+          forbidden: [gratis, Schnäppchen]
+          duplicate: {similarity: 0.85}
+          rules:
+            - {require: "source.title in text", message: The title is missing.}
+      - approve
+      - schedule
+      - publish
