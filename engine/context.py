@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from engine.base import templating
-from engine.base.cells import Columns
+from engine.base.cells import Columns, Lacking
 from engine.base.errors import ItemError
 from engine.base.files import digest
 from engine.kinds import Adapter, Item, Step
@@ -112,6 +112,13 @@ class Context:
 
     def render(self, template: str, /, **extra: Any) -> str:
         return templating.render(template, self.variables(extra))
+
+    def render_optional(self, template: str | None, /, **extra: Any) -> str | None:
+        """For a setting such as a link: None if it is not set, gives nothing, or needs what the record lacks."""
+        try:
+            return (self.render(template, **extra).strip() or None) if template else None
+        except Lacking:
+            return None
 
     def holds(self, condition: str, /, **extra: Any) -> bool:
         return templating.holds(condition, self.variables(extra))

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+import jinja2
+
 from engine.base.errors import ItemError
 
 EVERY_COLUMN = "*"
@@ -84,6 +86,24 @@ class Cell(str):
     __ge__ = _comparison(operator.ge, orders=True)
 
 
+class Lacking(ItemError):
+    """A template prints a value that this record lacks."""
+
+
+class _Absent(jinja2.Undefined):
+    """A value that other records have. It is false and empty in a test, but leaves no silent gap in a text."""
+
+    __slots__ = ()
+    __hash__ = jinja2.Undefined.__hash__
+
+    def __str__(self) -> str:
+        name = self._undefined_name
+        raise Lacking(f"The record has no '{name}'. Add it, or write source.{name} | default('').")
+
+    def __eq__(self, other: object) -> bool:
+        return other is None or other == ""
+
+
 class Columns(Mapping[str, Any]):
     """A record as `source`. It adds each column that is read to `used`, so that only a change to one redoes work."""
 
@@ -94,14 +114,15 @@ class Columns(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         column = name if name in self._values else column_name(str(name))
         self._used.add(column)
-        return _as_cells(self._values[column])
+        value = self._values[column]
+        return _Absent(hint=f"The record has no '{column}'", name=column) if value is None else _as_cells(value)
 
     def __iter__(self) -> Iterator[str]:
         self._used.add(EVERY_COLUMN)
-        return iter(self._values)
+        return (name for name, value in self._values.items() if value is not None)
 
     def __len__(self) -> int:
-        return len(self._values)
+        return sum(value is not None for value in self._values.values())
 
     def __str__(self) -> str:
         return "\n".join(f"{name}: {value}" for name, value in self.items() if value != "")

@@ -10,7 +10,7 @@ import jinja2
 from jinja2 import meta, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from engine.base.cells import Cell, Columns, column_name, is_number, number, readings
+from engine.base.cells import Cell, Columns, Lacking, column_name, is_number, number, readings
 from engine.base.errors import EngineError, ItemError, suggest
 
 MAX_OUTPUT = 2_000_000
@@ -91,7 +91,8 @@ def _blaming(source: str) -> Iterator[None]:
     except Exception as error:  # A template can raise whatever a filter or method raises.
         first_line = source.strip().split("\n")[0][:60]
         problem = str(error) if isinstance(error, EngineError | jinja2.TemplateError) else repr(error)
-        raise ItemError(f'In "{first_line}": {problem.rstrip(".")}.') from None
+        kind = Lacking if isinstance(error, Lacking) else ItemError
+        raise kind(f'In "{first_line}": {problem.rstrip(".")}.') from None
 
 
 def render(template: str, variables: Mapping[str, Any], escape: Escape | None = None) -> str:

@@ -129,9 +129,11 @@ class _Builder:
     def syntax_error(self, error: yaml.MarkedYAMLError) -> NoReturn:
         lines = [*self.document.text.split("\n"), ""]
         marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
+        if "nesting depth" in str(error.problem):
+            self.check_depth(MAX_DEPTH + 1, marks[0])
         for mark in marks:
             for pattern, hint in _HINTS:
-                if re.search(pattern, lines[mark.line]):
+                if re.search(pattern, lines[mark.line][:500]):
                     self.refuse(mark, f"This is not valid YAML. {hint}")
         left_open = "quoted" in (error.context or "") or "flow" in (error.context or "")
         cure = "Close the quote or bracket that opens here." if left_open else "Check the indentation and the quotes."

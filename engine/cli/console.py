@@ -88,6 +88,11 @@ class _Log(logging.Handler):
         click.secho(printable(redact(self.format(record))), fg=colour, err=True)
 
 
+def mute_notices() -> None:
+    """For a run whose closing summary is about to say them."""
+    logging.getLogger("engine").handlers[0].addFilter(lambda record: not hasattr(record, "notice"))
+
+
 def show_log(*, verbose: bool) -> None:
     log = logging.getLogger("engine")
     log.handlers = [_Log(verbose)]

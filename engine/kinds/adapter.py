@@ -82,6 +82,10 @@ class Remark:
     post_url: str | None = None
     """For a comment: the post under which it stands."""
     post_text: str | None = None
+    mention: str | None = None
+    """What an answer has to hold for the author to be told of it, such as @name."""
+    answered: bool = False
+    """The account has already replied to it."""
 
 
 class SendError(EngineError):

@@ -56,7 +56,13 @@ class Response(TypedDict):
 
 def failed(failure: Failure | None, detail: str, retry_after: float | None = None) -> Response:
     return Response(
-        text="", failure=failure, detail=detail, retry_after=retry_after, input_tokens=None, output_tokens=None, seconds=0
+        text="",
+        failure=failure,
+        detail=detail,
+        retry_after=retry_after,
+        input_tokens=None,
+        output_tokens=None,
+        seconds=0,
     )
 
 

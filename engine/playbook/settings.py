@@ -56,6 +56,15 @@ class EntityFile(Options):
     """The list's name for readers, or one for each language."""
 
 
+class Notify(Options):
+    """A webhook that is told of halted platforms, and of items that wait for a person."""
+
+    url: str = Field(pattern="^https?://")
+    """Gets a JSON POST. If the address is a secret, write it as ${NOTIFY_URL}."""
+    batch: Duration = timedelta(minutes=15)
+    """The least time between two messages about waiting items. A halt is told at once."""
+
+
 class Settings(Options):
     """A playbook."""
 
@@ -79,6 +88,8 @@ class Settings(Options):
     """Second tries, and when a platform is halted."""
     schedule: Schedule | None = None
     """The slots that the pipelines' `schedule` steps share."""
+    notify: Notify | None = None
+    """A webhook for halts and waiting drafts."""
     entities: dict[str, EntityFile] = {}
     """Lists of known things, by the name that a field's `entity` gives."""
     platforms: dict[str, Any] = {}

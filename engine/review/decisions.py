@@ -105,6 +105,12 @@ def redraft(ctx: Context, item: Item, by: str, hint: str | None = None) -> Item:
     return move(ctx, item, f"rewind:{writer.id}", "redraft_requested", by=by, notes=notes, **fields)
 
 
+def block(ctx: Context, item: Item, event: str, reason: str, **fields: Any) -> Item:
+    """Put the item before a person, with any approval void."""
+    void: dict[str, Any] = {"notes": {"approvals": None}, "approved_revision": None}
+    return move(ctx, item, "stop:blocked", event, reason=reason, **void, **fields)
+
+
 def resume_step(pipeline: Pipeline, item: Item) -> str:
     """Where an item goes on after a decision: at its gate, or earlier if it failed there or an edit concerns that."""
     after_writer = pipeline.position(pipeline.writer.id) + 1 if pipeline.writer else 0
@@ -128,7 +134,9 @@ def _back_to_gate(ctx: Context, item: Item, event: str, by: str, notes: Mapping[
 
 def _settled(ctx: Context, item: Item, by: str, not_sent: bool) -> Item:
     if item.status == UNCLEAR and not_sent:
-        return move(ctx, item, "not_sent", "confirmed_not_sent", by=by, touched=True)
+        # The new revision voids every file so far: a restored one's `not_sent` says nothing about the next send.
+        data = {"not_sent": item.data.get("not_sent", 0) + 1}
+        return move(ctx, item, "not_sent", "confirmed_not_sent", data=data, details={"by": by}, touched=True)
     _refuse_if_sent(item)
     return item
 

@@ -2,14 +2,17 @@
 
 import os
 import re
-from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from engine.base.files import is_clutter, write_atomically
+from engine.base.files import MB, digest, is_clutter, write_atomically
 
 FOLDERS = ("pending", "approved", "rejected", "attention", "done")
 ARCHIVES = ("rejected", "done")
+MAX_FILE_BYTES = 5 * MB
 _ID = re.compile(r"[a-z]+_\d{8}_\d{3,}")
 
 
@@ -17,21 +20,54 @@ def is_queue_file(name: str) -> bool:
     return name.lower().endswith((".md", ".md.txt")) and not is_clutter(name)
 
 
+@dataclass(frozen=True)
+class File:
+    """A queue file as it was read."""
+
+    path: Path
+    content: bytes
+    digest: str
+    mark: str
+    changed_at: datetime
+
+    @classmethod
+    def read(cls, path: Path) -> "File":
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            content = file.read(min(status.st_size + 1, MAX_FILE_BYTES))
+        return cls(path, content, digest(content), _mark(status), datetime.fromtimestamp(status.st_ctime, UTC))
+
+    @property
+    def folder(self) -> str:
+        return self.path.parent.name
+
+    @property
+    def name(self) -> str:
+        return f"{self.folder}/{self.path.name}"
+
+
+def _mark(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
 class Folders:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._paths = {folder: str(root / folder) for folder in FOLDERS}
         self._renamed: dict[str, set[Path]] = {}
-        self._marks: dict[str, tuple[int, int, int]] = {}
         self._listed_at: dict[str, int] = {}
 
     def create(self) -> None:
         for folder in FOLDERS:
             (self.root / folder).mkdir(parents=True, exist_ok=True)
 
-    def files_of(self, item_id: str) -> list[Path]:
-        own = [f"{folder}/{item_id}.md" for folder in self._paths.values()]
-        return [Path(path) for path in (*own, *self._renamed.get(item_id, ())) if os.path.isfile(path)]  # noqa: PTH113
+    def files_of(self, item_id: str) -> list[File]:
+        files = []
+        for path in (*(f"{folder}/{item_id}.md" for folder in self._paths.values()), *self._renamed.get(item_id, ())):
+            if os.path.isfile(path):  # noqa: PTH113 (this runs several times an item, and Path objects are slow)
+                with suppress(FileNotFoundError):  # Moved this very moment; the next look finds it.
+                    files.append(File.read(Path(path)))
+        return files
 
     def owner(self, folder: str, name: str) -> str | None:
         """The id in a file's name, as in a copy's, or else in its front matter."""
@@ -47,7 +83,7 @@ class Folders:
             self._renamed.setdefault(found[0], set()).add(path)
         return found[0] if found else None
 
-    def listing(self, folder: str) -> tuple[Collection[str], list[str]] | None:
+    def listing(self, folder: str) -> tuple[set[str], list[str]] | None:
         """The ids in a folder, and the names that have none or are copies. None for an archive that is unchanged."""
         changed_at = (self.root / folder).stat().st_mtime_ns
         if folder in ARCHIVES and self._listed_at.get(folder) == changed_at:
@@ -61,28 +97,27 @@ class Folders:
                 others.append(name)
         return ids, others
 
-    def was_touched(self, folder: str, item_id: str) -> bool:
-        """Whether a file may have changed since this was last asked."""
-        path = f"{self._paths[folder]}/{item_id}.md"
+    def mark(self, folder: str, item_id: str) -> str | None:
+        """Differs whenever the file may have changed."""
         try:
-            status = os.stat(path)  # noqa: PTH116
+            return _mark(os.stat(f"{self._paths[folder]}/{item_id}.md"))  # noqa: PTH116
         except FileNotFoundError:
-            return True
-        mark = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
-        before, self._marks[path] = self._marks.get(path), mark
-        return before != mark
+            return None
 
-    def put(self, item_id: str, old: Path | None, folder: str | None, content: bytes | None) -> None:
-        """Move an item's file to `folder`, or with None remove it, and give it new content if there is any."""
-        path = self.root / folder / f"{item_id}.md" if folder else None
+    def put(self, item_id: str, old: File | None, folder: str | None, content: bytes) -> str | None:
+        """Move an item's file to `folder` and give it this content, or with None remove it. Returns its mark."""
+        if folder is None:
+            if old:
+                old.path.unlink(missing_ok=True)
+            return None
+        path = self.root / folder / f"{item_id}.md"
         # Renaming first means that a crash never leaves one id in two folders.
-        if old and path and old != path:
+        if old and old.path != path:
             path.parent.mkdir(parents=True, exist_ok=True)
-            old.rename(path)
-        elif old and not path:
-            old.unlink()
-        if path and content:
+            old.path.rename(path)
+        if not old or old.content != content:
             write_atomically(path, content)
+        return self.mark(folder, item_id)
 
     def set_aside(self, item_id: str, content: bytes, why: str) -> Path:
         """Keep what a person wrote but the engine cannot take, under a name that is no queue file's."""

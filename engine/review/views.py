@@ -9,6 +9,7 @@ from engine.kinds import Item
 from engine.platforms import guard
 from engine.steps.timing import ALLOWANCES
 from engine.store import overview
+from engine.store.calls import Calls
 from engine.store.item import NEEDS_ATTENTION, PERSON
 
 IN_WORK = "It has work to do, which the running engine or the next run does."
@@ -58,10 +59,11 @@ def item_view(ctx: Context, item: Item) -> dict[str, Any]:
 
 
 def story(ctx: Context, item: Item) -> dict[str, Any]:
-    """An item with its record, every revision and every event."""
+    """An item with its record, and every revision, model call and event."""
     revisions = [row | {"created_at": local(ctx, row["created_at"])} for row in ctx.store.items.revisions(item.id)]
+    calls = Calls(ctx.store.db).of(item.id)
     history = [event | {"timestamp": local(ctx, event["timestamp"])} for event in ctx.store.events.of(item.id)]
-    return item_view(ctx, item) | {"source": item.source, "revisions": revisions, "history": history}
+    return item_view(ctx, item) | {"source": item.source, "revisions": revisions, "calls": calls, "history": history}
 
 
 def status_view(ctx: Context) -> dict[str, Any]:

@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
+import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
 
 from engine.kinds import Item
 from engine.playbook.compiled import Pipeline
@@ -15,6 +15,7 @@ from engine.store.item import NEEDS_ATTENTION, PERSON, SENT
 
 log = logging.getLogger(__name__)
 _LULL_SECONDS = 10
+_PROGRESS_SECONDS = 5
 
 
 class Dispatcher:
@@ -28,6 +29,7 @@ class Dispatcher:
         self._lull = asyncio.Event()
         self._closing = False
         self._outage: str | None = None
+        self._seen_to, self._told_at, self._rested_at = 0, 0.0, 0.0
 
     def start_due(self, pipeline: Pipeline) -> None:
         ctx = self._queue.ctx
@@ -41,10 +43,6 @@ class Dispatcher:
                 self._drafting.add(item_id)
                 self._lull.clear()
             self.tasks[item_id] = asyncio.create_task(self._work(item_id, pipeline.name))
-
-    def next_due(self, pipeline: Pipeline, after: datetime) -> datetime | None:
-        ctx = self._queue.ctx
-        return ctx.store.items.next_due(ctx.playbook.name, pipeline.name, after)
 
     async def close(self) -> None:
         """Drop the work that can be done again, and finish the posts that are in flight."""
@@ -62,6 +60,7 @@ class Dispatcher:
             item = await self._driver.advance(item_id, lambda: self._may_send(item_id))
             if item:
                 self._report(item)
+                self._progress()
         except Exception as trouble:
             error = trouble
         finally:
@@ -95,3 +94,15 @@ class Dispatcher:
             log.info("%s waits in pending/: %s", item.id, item.headline, extra={"item": True})
         elif item.status == "rejected":
             log.info("%s rejected: %s", item.id, item.reason, extra={"item": True})
+
+    def _progress(self) -> None:
+        """A line every few seconds while item follows item."""
+        now, ctx = time.monotonic(), self._queue.ctx
+        if now - self._rested_at > 60:
+            self._seen_to, self._told_at = 0, now
+        self._seen_to, self._rested_at = self._seen_to + 1, now
+        if now - self._told_at > _PROGRESS_SECONDS and (
+            left := ctx.store.items.count_due(ctx.playbook.name, ctx.now())
+        ):
+            self._told_at = now
+            log.info("Working: %s items seen to, %s in work.", f"{self._seen_to:,}", f"{left:,}")

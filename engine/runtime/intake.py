@@ -11,15 +11,14 @@ from engine.base.errors import EngineError, Unavailable
 from engine.base.files import digest
 from engine.base.recurrence import next_after
 from engine.context import Context
-from engine.kinds import Item, Record
+from engine.kinds import Record
 from engine.playbook.compiler import compile_playbook
 from engine.review.queue import Queue
 from engine.runtime import records
 from engine.runtime.notices import notify
 from engine.runtime.reading import Reading, compare, enabled_platforms
+from engine.runtime.streak import Streak
 
-GATE_STREAK = 5
-"""This many drafts in a row that do not get through the gate stop the intake."""
 _BATCH = 200
 _AFTER_ERROR = timedelta(minutes=5)
 
@@ -32,35 +31,41 @@ class Intake:
         self._key = f"{ctx.playbook.name}/{ctx.pipeline.name}"
         self._state: dict[str, Any] = ctx.store.memos.get("readings", self._key) or {}
         self._waiting: deque[tuple[Record, list[str | None]]] = deque()
-        self._budget = 0.0
-        self._reading_due: str | None = None
+        self._budget: float = self._state.get("left", 0)
+        """How many more records this reading may take. With `every` it is stored, to outlast a crash."""
         self._retry_at: datetime | None = None
+        self._has_read = False
         self._stamp = self._present_stamp()
+        self.streak = Streak(ctx)
+        self.streak.conditions = self._stamp or ctx.pipeline.digest
         # A source that is as it was when nothing was left to take need not be read at the start.
         settled = self._stamp and self._state.get("settled") == self._stamp
-        self._changed = not settled and bool(self._stamp or not ctx.pipeline.settings.every)
+        self._changed = not settled and bool(self._stamp or self._budget or not ctx.pipeline.settings.every)
 
     def look(self) -> None:
         """Files may have changed."""
         present = self._present_stamp()
         if present != self._stamp:
             self._stamp, self._changed, self._retry_at = present, True, None
+            self.streak.conditions = present or self.ctx.pipeline.digest
 
     def due_at(self) -> datetime | None:
         """When the source has to be read next."""
+        if self._once and self._has_read:
+            return None
         if self._retry_at:
-            return None if self._once else self._retry_at
+            return self._retry_at
         if self._changed:
             return self.ctx.now()
         polled = (
             None if self._stamp or self.ctx.pipeline.settings.every else self._last() + self.ctx.pipeline.source.poll
         )
         recheck = datetime.fromisoformat(self._state["recheck"]) if self._state.get("recheck") else None
-        return min(filter(None, (self._every_at(), None if self._once else polled, recheck)), default=None)
+        return min(filter(None, (self._every_at(), polled, recheck)), default=None)
 
     async def read(self) -> None:
         ctx, every_at = self.ctx, self._every_at()
-        self._changed, self._retry_at = False, None
+        self._changed, self._retry_at, self._has_read = False, None, True
         try:
             found = await ctx.pipeline.source.read(ctx)
             self._check_columns(found)
@@ -83,8 +88,7 @@ class Intake:
         self._state |= {"recheck": recheck and stamp(recheck), "settled": None}
         if not every_at or every_at <= ctx.now():
             self._budget = ctx.pipeline.settings.take or math.inf
-            self._reading_due = stamp(every_at) if every_at else None
-            self._state["last"] = stamp(ctx.now())
+            self._state |= {"last": stamp(ctx.now()), "due": stamp(every_at) if every_at else None}
         with ctx.store.transaction():
             self.fill()
             self._remember()
@@ -92,7 +96,7 @@ class Intake:
     def fill(self) -> bool:
         """Take records while there is room. True if it took any."""
         ctx, pipeline = self.ctx, self.ctx.pipeline
-        if not self._waiting or self._gate_is_jammed():
+        if not self._waiting or self.streak.is_too_long():
             return False
         renews = not self._once and not pipeline.settings.every
         if not self._budget and not renews:
@@ -111,49 +115,17 @@ class Intake:
                     self._budget = 0 if pipeline.settings.every else self._budget
                     break
                 for platform in platforms:
-                    records.create(ctx, record, platform, reading_due=self._reading_due)
+                    records.create(ctx, record, platform, reading_due=self._state.get("due"))
                 self._waiting.popleft()
                 self._budget, open_items, taken = self._budget - 1, open_items + len(platforms), taken + 1
-            if not self._waiting:
-                self._remember()
+            self._remember()
         return bool(taken)
 
-    def saw(self, item: Item, *, passed_gate: bool) -> None:
-        """Count the drafts in a row that fail before a person sees them."""
-        failed = item.status in ("quality_failed", "failed") and not item.touched and "approvals" not in item.notes
-        if not any(stage.kind.gate for stage in self.ctx.pipeline.stages):
-            return
-        if passed_gate and self._state.get("streak"):
-            self._state["streak"] = None
-        elif failed:
-            self._state["streak"] = {"count": self._streak() + 1, "reason": item.reason, "under": self._conditions()}
-        elif passed_gate and self.ctx.pipeline.settings.again is not None:
-            self._state["recheck"] = self._state.get("recheck") or stamp(
-                self.ctx.now() + self.ctx.pipeline.settings.again
-            )
-        else:
-            return
-        self._remember()
-
-    def _gate_is_jammed(self) -> bool:
-        jammed = self._streak() >= GATE_STREAK
-        message = jammed and (
-            f"{self.ctx.pipeline.name} takes no more records: {self._streak()} drafts in a row failed. The last: "
-            f"{self._state['streak']['reason']} "
-            "It goes on once you change the playbook, prompt or source, or a draft passes."
-        )
-        notify(self.ctx, f"gate/{self._key}", message or None)
-        return jammed
-
-    def _streak(self) -> int:
-        streak = self._state.get("streak")
-        return int(streak["count"]) if streak and streak["under"] == self._conditions() else 0
-
-    def _conditions(self) -> str:
-        return self._stamp or self.ctx.pipeline.digest
-
     def _remember(self) -> None:
-        self._state["settled"] = None if self._waiting or self.bad_records or self.unreadable else self._stamp
+        paced = self.ctx.pipeline.settings.every
+        self._budget = 0 if paced and not self._waiting else self._budget
+        unsettled = self._waiting or self.bad_records or self.unreadable
+        self._state |= {"settled": None if unsettled else self._stamp, "left": self._budget if paced else 0}
         self.ctx.store.memos.set("readings", self._key, self._state)
 
     def _present_stamp(self) -> str | None:

@@ -1,6 +1,7 @@
 """Builds a playbook's outputs when what they show has changed, or at their times."""
 
 import logging
+import time
 from datetime import datetime
 
 from engine.base.clock import stamp
@@ -11,21 +12,43 @@ from engine.runtime.notices import notify
 
 log = logging.getLogger(__name__)
 
+_LAG_SECONDS = 120
 
-def next_build(ctx: Context) -> datetime | None:
-    """The earliest time of the outputs that have `every`."""
-    return min(filter(None, (_time_of(ctx, key) for key in ctx.playbook.outputs)), default=None)
+
+class Builder:
+    """Tells the runner when to look at the outputs: once it is idle after an event, and now and then if busy."""
+
+    def __init__(self) -> None:
+        self.failed = False
+        self._looked_at_event, self._up_to_date_at = -1, time.monotonic()
+
+    def next_time(self, ctx: Context) -> datetime | None:
+        """The earliest time of the outputs that have `every`."""
+        return min(filter(None, (_time_of(ctx, key) for key in ctx.playbook.outputs)), default=None)
+
+    def is_due(self, ctx: Context, *, busy: bool) -> bool:
+        timed = self.next_time(ctx)
+        if not ctx.playbook.outputs or (
+            ctx.store.events.last_id() == self._looked_at_event and not (timed and timed <= ctx.now())
+        ):
+            self._up_to_date_at = time.monotonic()
+            return False
+        return not busy or time.monotonic() - self._up_to_date_at > _LAG_SECONDS
+
+    async def build(self, ctx: Context) -> None:
+        self._looked_at_event = ctx.store.events.last_id()
+        self.failed = not await build_due(ctx)
+        self._up_to_date_at = time.monotonic()
 
 
 async def build_due(ctx: Context, *, force: bool = False) -> bool:
     """False if one could not be built."""
     fine = True
     for key, output in ctx.playbook.outputs.items():
-        memo, time = f"{ctx.playbook.name}/{key}", _time_of(ctx, key)
+        memo, timed = f"{ctx.playbook.name}/{key}", _time_of(ctx, key)
         built = ctx.store.memos.get("outputs", memo) or {}
         try:
-            before = output.stamp(ctx)
-            if not force and (time > ctx.now() if time else built.get("stamp") == before):
+            if not force and (timed > ctx.now() if timed else built.get("stamp") == output.stamp(ctx)):
                 continue
             ctx.store.memos.set("outputs", memo, {"at": stamp(ctx.now())})
             last_event = ctx.store.events.last_id()

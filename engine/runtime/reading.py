@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from engine.base import templating
 from engine.base.cells import Columns
@@ -14,6 +14,7 @@ from engine.kinds import Record
 from engine.store.item import SENDING, SENT
 from engine.store.items import Known
 
+_SECOND = timedelta(seconds=1)
 _SETTLED = (*SENDING, *SENT, "failed_manual_check")
 
 
@@ -44,23 +45,26 @@ def compare(ctx: Context, records: Sequence[Record]) -> Reading:
     skipped = ctx.store.memos.get("skipped", f"{ctx.playbook.name}/{pipeline.name}") or {}
     passed_over, platforms = set(skipped.get(pipeline.source.identity(), ())), enabled_platforms(ctx)
     again = pipeline.settings.again if pipeline.machine.flow.name != "mapping" else None
-    returning: list[tuple[datetime, Record, list[str | None]]] = []
+    now, returning = ctx.now(), list[tuple[datetime, Record, list[str | None]]]()
+    # An item that is finished after this reading returns no sooner than this.
+    next_return = now + max(again or _SECOND, _SECOND)
     for key, record in usable.items():
-        fresh = [platform for platform in platforms if (key, platform) not in finished_at]
-        ends = {platform: finished_at.get((key, platform)) for platform in platforms} if again is not None else {}
+        fresh = [name for name in platforms if (key, name) not in finished_at and key not in passed_over]
         returns = {
-            platform: datetime.fromisoformat(end) + again for platform, end in ends.items() if end and again is not None
+            name: datetime.fromisoformat(end) + again
+            for name in platforms
+            if again is not None and (end := finished_at.get((key, name)))
         }
-        due = [platform for platform, moment in returns.items() if moment <= ctx.now()]
-        later = [moment for moment in (*returns.values(), reading.next_return) if moment and moment > ctx.now()]
-        reading.next_return = min(later, default=None)
-        if fresh and key not in passed_over:
+        due = [name for name, moment in returns.items() if moment <= now]
+        next_return = min([next_return, *(moment for moment in returns.values() if moment > now)])
+        if fresh:
             reading.new.append((record, fresh + due))
         elif due:
             returning.append((min(returns.values()), record, due))
     if pipeline.settings.order == "random":
         random.shuffle(reading.new)
     reading.new += [(record, due) for _, record, due in sorted(returning, key=lambda entry: entry[0])]
+    reading.next_return = None if again is None else next_return
     return reading
 
 

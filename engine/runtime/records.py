@@ -7,7 +7,7 @@ from typing import Any
 from engine.base.cells import EVERY_COLUMN
 from engine.context import Context
 from engine.kinds import GONE, Item, Record
-from engine.review.decisions import resume_step
+from engine.review.decisions import block, resume_step
 from engine.review.moves import move
 from engine.store.item import AT_ONCE, WAYS_OUT
 
@@ -36,27 +36,28 @@ def follow(ctx: Context, item: Item, values: Mapping[str, Any]) -> Item:
     pipeline, used = ctx.pipeline, item.notes.get("used", {})
     reached = pipeline.stages[: pipeline.position(item.step) + 1]
     stage = next((stage for stage in reached if {EVERY_COLUMN, *changed} & set(used.get(stage.id, ()))), None)
-    details = {"columns": changed}
+    update: dict[str, Any] = {"details": {"columns": changed}, "source": values}
     parked = item.step is not None and not pipeline.stage(item.step)
     if stage is None or parked or (item.status == "rejected" and item.touched):
-        return move(ctx, item, None, "record_changed", details=details, source=values)
-    rewrites = pipeline.writer and pipeline.position(stage.id) <= pipeline.position(pipeline.writer.id)
-    redrafts = rewrites and pipeline.machine.flow.name != "mapping"
-    notes = {"approvals": None, "feedback": None} if redrafts else {}
+        return move(ctx, item, None, "record_changed", **update)
+    writer = pipeline.writer if pipeline.machine.flow.name != "mapping" else None
+    redrafts = writer is not None and pipeline.position(stage.id) <= pipeline.position(writer.id)
     if redrafts and item.notes.get("edited"):
-        differences = "; ".join(
+        changes = "; ".join(
             f"{name} was '{item.source.get(name)}' and is '{values.get(name)}'"[:200] for name in changed
         )
-        reason = f"Its record changed after you edited the text: {differences}. Check that the text still holds."
-        fields: dict[str, Any] = {"reason": reason, "source": values, "approved_revision": None}
-        return move(ctx, item, "stop:blocked", "record_changed", notes=notes, details=details, **fields)
-    if item.status == "blocked" and not redrafts:
-        return move(ctx, item, None, "record_changed", details=details, source=values)
+        reason = f"Its record changed after you edited the text: {changes}. Check that the text still holds."
+        return block(ctx, item, "record_changed", reason, **update)
+    # What was blocked, or failed to go out, waits for a person whatever happens to its record.
+    awaits_person = item.status == "blocked" or (item.status == "failed" and item.approved_revision is not None)
+    if awaits_person and not redrafts:
+        return move(ctx, item, None, "record_changed", **update)
     # A stopped item goes no further than a decision would take it, so that it cannot slip past its gate.
     target = min(stage.id, resume_step(pipeline, item), key=pipeline.position)
-    if item.status == "failed" and not redrafts and pipeline.outward and item.approved_revision is not None:
-        return move(ctx, item, None, "record_changed", details=details, source=values)
-    return move(ctx, item, f"rewind:{target}", "record_changed", notes=notes, details=details, source=values)
+    notes = {"approvals": None, "feedback": None} if redrafts else {}
+    return move(
+        ctx, item, f"rewind:{target}", "record_changed", notes=notes, touched=item.touched or awaits_person, **update
+    )
 
 
 def missing(ctx: Context, item: Item) -> Item:

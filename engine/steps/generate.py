@@ -1,6 +1,6 @@
 import re
 from collections.abc import Collection, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from engine.base.files import read_bytes
 from engine.context import Context
@@ -19,10 +19,10 @@ class Generate(Step):
 
     kind = "generate"
     example = 'generate: {prompt: linkedin_post_v1, url: "{{ source.shop_url }}", image: "{{ source.cover }}"}'
-    flow = "post"
+    flow: ClassVar[Literal["post", "interaction"] | None] = "post"
     statuses: ClassVar[tuple[str, ...]] = ("draft", "suggested")
     changes_text = True
-    alternatives = ("prompt", "template")
+    alternatives: ClassVar[tuple[str, ...]] = ("prompt", "template")
     variables = ("url",)
 
     prompt: PromptName | None = None
@@ -49,10 +49,14 @@ class Generate(Step):
         return dict.fromkeys(("text", "url", "image", "alt", "template"))
 
     async def run(self, item: Item, ctx: Context) -> Outcome:
-        url = ctx.render(self.url or "", url=None).strip() or None
+        url = ctx.render_optional(self.url, url=None)
         # The image comes first: a missing file should not cost a model call.
         image = await self._image(ctx)
-        data = {"url": url, "image": image, "alt": (image and _tidy(ctx.render(self.alt or "", url=url))) or None}
+        data = {
+            "url": url,
+            "image": image,
+            "alt": (image and _tidy(ctx.render_optional(self.alt, url=url) or "")) or None,
+        }
         notes = dict.fromkeys(("feedback", "edited", "checks")) | (
             {} if "feedback" in item.notes else {"rewritten": None}
         )
@@ -84,7 +88,7 @@ class Generate(Step):
         return [{"role": "user", "content": request}]
 
     async def _image(self, ctx: Context) -> str | None:
-        written = ctx.render(self.image or "", url=None).strip()
+        written = ctx.render_optional(self.image, url=None)
         if not written:
             return None
         rules = await ctx.adapter.rules("post", ctx) if ctx.adapter else Rules()

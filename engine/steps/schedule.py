@@ -24,7 +24,7 @@ class ScheduleStep(Step, Schedule):
     """A day or time of its own, with first claim on that day's limit. Where it gives nothing, the item takes a slot."""
 
     async def run(self, item: Item, ctx: Context) -> Outcome:
-        written = item.data.get("send_at") or (self.date and ctx.render(self.date).strip())
+        written = item.data.get("send_at") or ctx.render_optional(self.date)
         if written:
             try:
                 moment = parse_moment(written, ctx.zone)

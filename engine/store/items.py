@@ -134,22 +134,21 @@ class Items:
         sql = "UPDATE items SET due_at = ? WHERE waits_for = ? AND platform IS ?"
         self._db.execute(sql, [stamp(AT_ONCE), waits_for, platform])
 
-    def wake_finished(self, playbook: str, pipeline: str) -> None:
-        """After a change to a pipeline, its finished items may have to come back at another time."""
-        sql = (
-            "UPDATE items SET due_at = ? WHERE playbook = ? AND pipeline = ? AND step IS NULL AND status != 'rejected'"
-        )
-        self._db.execute(sql, [stamp(AT_ONCE), playbook, pipeline])
+    def wake_resting(self, playbook: str, pipeline: str, *, finished_too: bool) -> None:
+        """After a change to a pipeline: new rules may decide what is pending, and a profile may be due sooner."""
+        sql = """UPDATE items SET due_at = ? WHERE playbook = ? AND pipeline = ?
+                 AND (waits_for = ? OR (? AND step IS NULL AND status != 'rejected'))"""
+        self._db.execute(sql, [stamp(AT_ONCE), playbook, pipeline, PERSON, finished_too])
 
     def count_due(self, playbook: str, now: datetime) -> int:
         return int(
             self._db.value("SELECT count(*) FROM items WHERE playbook = ? AND due_at <= ?", [playbook, stamp(now)])
         )
 
-    def wake_all(self, playbook: str, *, pending_too: bool) -> None:
-        """After a start or reload, every reason to wait may be gone."""
-        sql = "UPDATE items SET due_at = ? WHERE playbook = ? AND waits_for IS NOT NULL AND (? OR waits_for != ?)"
-        self._db.execute(sql, [stamp(AT_ONCE), playbook, pending_too, PERSON])
+    def wake_all(self, playbook: str) -> None:
+        """After a start or reload, every reason to wait but a person's review may be gone."""
+        sql = "UPDATE items INDEXED BY items_waiting SET due_at = ? WHERE playbook = ? AND waits_for != ?"
+        self._db.execute(sql, [stamp(AT_ONCE), playbook, PERSON])
 
     def _load(self, where: str, parameters: list[Any], upto: str = "revision") -> Iterator[Item]:
         # The ids come first: a cursor that stays open would pin the snapshot of a connection that goes on writing.

@@ -1,6 +1,6 @@
 """Each queue file as the engine last wrote or read it. A file that differs from that is a person's doing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from datetime import datetime
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ class Seen(NamedTuple):
     folder: str | None
     digest: str | None
     version: int
+    problem: str | None
+    """What stands in the file and could not be taken."""
     at: datetime
 
 
@@ -21,16 +23,26 @@ class QueueFiles:
         self._db = db
 
     def get(self, item_id: str) -> Seen | None:
-        sql = "SELECT folder, digest, version, seen_at FROM queue_files WHERE item_id = ?"
-        for folder, digest, version, seen_at in self._db.execute(sql, [item_id]).fetchall():
-            return Seen(folder, digest, version, datetime.fromisoformat(seen_at))
+        sql = "SELECT folder, digest, version, problem, seen_at FROM queue_files WHERE item_id = ?"
+        for folder, digest, version, problem, seen_at in self._db.execute(sql, [item_id]).fetchall():
+            return Seen(folder, digest, version, problem, datetime.fromisoformat(seen_at))
         return None
 
-    def set(self, item: Item, folder: str | None, digest: str | None, version: int) -> None:
-        row = {"item_id": item.id, "playbook": item.playbook, "folder": folder, "digest": digest, "version": version}
-        self._db.insert("queue_files", row | {"seen_at": stamp(self._db.clock.now())}, replace=True)
+    def set(
+        self, item: Item, folder: str | None, digest: str, mark: str | None, version: int, problem: str | None = None
+    ) -> None:
+        row = {"item_id": item.id, "playbook": item.playbook, "folder": folder, "digest": digest, "mark": mark}
+        more = {"version": version, "problem": problem, "seen_at": stamp(self._db.clock.now())}
+        self._db.insert("queue_files", {**row, **more}, replace=True)
 
-    def ids_in(self, playbook: str, folder: str) -> Collection[str]:
+    def set_mark(self, item_id: str, mark: str) -> None:
+        self._db.execute("UPDATE queue_files SET mark = ?1 WHERE item_id = ?2 AND mark IS NOT ?1", [mark, item_id])
+
+    def marks_in(self, playbook: str, folder: str) -> dict[str, str]:
+        sql = "SELECT item_id, mark FROM queue_files WHERE playbook = ? AND folder = ?"
+        return dict(self._db.execute(sql, [playbook, folder]))
+
+    def ids_in(self, playbook: str, folder: str) -> Set[str]:
         sql = "SELECT item_id FROM queue_files WHERE playbook = ? AND folder = ?"
         return {item_id for (item_id,) in self._db.execute(sql, [playbook, folder])}
 

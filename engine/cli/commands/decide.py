@@ -24,6 +24,7 @@ def _decide(playbook: Path, ids: tuple[str, ...], decision: Callable[["Queue", "
 
     with workspace_of(playbook) as ctx:
         queue, failed = Queue(ctx), False
+        queue.scan()
         for item_id in ids:
             item = asyncio.run(carry_through(queue, queue.decide(item_id, partial(decision, queue))))
             ahead = "The running engine, or the next run, takes it from here." if item.in_work else ""

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from engine.cli.console import playbook_argument, say, workspace_of
+from engine.cli.console import mute_notices, playbook_argument, say, workspace_of
 
 
 @click.command()
@@ -20,11 +20,12 @@ def run(playbook: Path, once: bool, dry_run: bool) -> None:
 
     with workspace_of(playbook, dry_run=dry_run) as ctx:
         runner = Runner(ctx, once=once)
-        if not once:
+        if once:
+            mute_notices()
+        else:
             mode = "as a dry run" if ctx.dry_run else "live"
-            say(
-                f"Running {ctx.playbook.name} {mode}, with its queue in {shown(runner.queue.folders.root)}/. Ctrl-C stops."
-            )
+            queue = shown(runner.queue.folders.root)
+            say(f"Running {ctx.playbook.name} {mode}, with its queue in {queue}/. Ctrl-C stops.")
         result = asyncio.run(until_stopped(runner))
         for line in summary(runner.ctx):
             say(line)

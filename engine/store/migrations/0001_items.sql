@@ -66,13 +66,16 @@ CREATE TABLE memos (
     PRIMARY KEY (topic, key)
 ) WITHOUT ROWID;
 
--- Each queue file as the engine last wrote or read it. `version` is that of the item which it shows.
+-- Each queue file as the engine last wrote or read it. `version` is that of the item which it shows,
+-- and `mark` its size and times, which tell without reading whether it may have changed.
 CREATE TABLE queue_files (
     item_id TEXT PRIMARY KEY REFERENCES items (id),
     playbook TEXT NOT NULL,
     folder TEXT,
-    digest TEXT,
+    digest TEXT NOT NULL,
+    mark TEXT,
     version INTEGER NOT NULL,
+    problem TEXT,
     seen_at TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX queue_files_by_folder ON queue_files (playbook, folder);

@@ -1,0 +1,39 @@
+"""What the store has to learn when an engine starts on a playbook, or swaps in a new version of it."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from engine.base import yamlfile
+from engine.base.errors import BadInput
+from engine.base.files import read_text, shown
+from engine.context import Context
+
+
+def refuse_namesake(ctx: Context) -> None:
+    """Two playbooks of one name would take each other's items for their own. A moved file is no such case."""
+    playbook = ctx.playbook
+    known = ctx.store.memos.get("playbooks", playbook.name)
+    other = playbook.workspace.root / known["path"] if known else playbook.path
+    if other.exists() and not other.samefile(playbook.path) and _name_in(other) == playbook.name:
+        raise BadInput(f"{shown(other)} is named '{playbook.name}' too. Give this playbook a `name:` of its own.")
+
+
+def adopt(ctx: Context) -> None:
+    """Remember the playbook, and wake the items whose reason to wait may be gone."""
+    playbook, store = ctx.playbook, ctx.store
+    known = store.memos.get("playbooks", playbook.name) or {}
+    digests = {name: pipeline.digest for name, pipeline in playbook.pipelines.items()}
+    root = playbook.workspace.root
+    path = playbook.path.relative_to(root) if playbook.path.is_relative_to(root) else playbook.path
+    with store.transaction():
+        store.items.wake_all(playbook.name)
+        for name, pipeline in playbook.pipelines.items():
+            if known.get("pipelines", {}).get(name) != pipeline.digest:
+                store.items.wake_resting(playbook.name, name, finished_too=not pipeline.outward)
+        store.memos.set("playbooks", playbook.name, {"path": str(path), "pipelines": digests})
+
+
+def _name_in(path: Path) -> str:
+    with suppress(BadInput, AttributeError):
+        return str(yamlfile.parse(read_text(path), path.name).data.get("name") or path.stem)
+    return path.stem

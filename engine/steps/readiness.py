@@ -1,0 +1,95 @@
+"""All that has to hold before an outward step sends."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from engine.base.clock import parse_moment, show
+from engine.context import Context
+from engine.kinds import GONE, Adapter, Item, Outcome, Stop, Wait
+from engine.kinds.outcomes import RETRY
+from engine.platforms import guard
+from engine.playbook.schedule import Schedule
+from engine.steps import timing
+from engine.store.sends import Entry
+
+
+@dataclass(frozen=True)
+class Readiness:
+    """Each method gives the reason not to send now, or None."""
+
+    item: Item
+    ctx: Context
+    adapter: Adapter
+    entry: Entry
+
+    def at_all(self) -> Wait | None:
+        item = self.item
+        if not self.adapter.enabled:
+            return Wait(f"{self.adapter.name} is disabled. Set `enabled: true` to send it.", topic=guard.TOPIC)
+        if item.missing_since and not item.overruled(GONE):
+            return Wait("Its record is missing from the source just now.", topic="record")
+        retry_at = datetime.fromisoformat(item.notes["retry_at"]) if "retry_at" in item.notes else None
+        if retry_at and self.ctx.now() < retry_at:
+            return Wait(item.reason or "It is tried again shortly.", retry_at, RETRY)
+        return None
+
+    async def by_time(self) -> Outcome | None:
+        if notes := self._own_time():
+            return timing.until_pinned(self.item, notes, self.ctx)
+        for stage, step in self.ctx.steps():
+            if outcome := await step.hold(self.item, replace(self.ctx, stage=stage)):
+                return outcome
+        return None
+
+    def by_rehearsal(self) -> Wait | None:
+        name = self.adapter.name
+        if guard.is_rehearsed(self.ctx.store, self.adapter, self.entry.action):
+            return None
+        cure = f"Run `engine rehearse PLAYBOOK {name}`, or the playbook with --once --dry-run."
+        return Wait(f"The recipe of {name} has not passed a dry run as it now stands. {cure}", topic=guard.TOPIC)
+
+    def by_ledger(self) -> Outcome | None:
+        """What another process can change. It is asked again in the transaction that writes the ledger entry."""
+        ctx, name = self.ctx, self.adapter.name
+        if halt := guard.halted(ctx.store, name):
+            cure = f"`engine resume PLAYBOOK {name}` lets it go on."
+            return Wait(f"{name} is halted: {halt['message']} {cure}", topic=guard.TOPIC)
+        if second := self._second_send():
+            return second
+        if ctx.dry_run:
+            return None
+        return timing.over_limit(self.item, ctx, self.entry.action, dated=bool(self._own_time()))
+
+    async def by_earlier_steps(self) -> Outcome | None:
+        """The guards of the steps since the text was written: the approval, and the checks as they are now."""
+        pipeline = self.ctx.pipeline
+        first = pipeline.position(pipeline.writer.id) + 1 if pipeline.writer else 0
+        for stage, step in reversed(list(self.ctx.steps())[first:-1]):
+            inside = replace(self.ctx, stage=stage, used=set())
+            if (not stage.when or inside.holds(stage.when)) and (outcome := await step.guard(self.item, inside)):
+                return outcome
+        return None
+
+    def _second_send(self) -> Stop | None:
+        earlier, again = self.ctx.store.sends.earlier(self.entry), self.ctx.pipeline.settings.again
+        if not earlier or (again is not None and earlier.state == "sent" and earlier.sent_at + again <= self.ctx.now()):
+            return None
+        cause = f"sent_before:{earlier.id}"
+        went = "went" if earlier.state == "sent" else "may have gone"
+        when = show(earlier.sent_at, self.ctx.zone)
+        fact = f"A {self.entry.action} for this {went} out on {when}, as {earlier.item_id}."
+        return (
+            None
+            if self.item.overruled(cause)
+            else Stop("blocked", f"{fact} Approve it only if you want a second.", cause)
+        )
+
+    def _own_time(self) -> dict[str, Any] | None:
+        item, ctx = self.item, self.ctx
+        if "missed_at" in item.notes:
+            return {name: item.notes[name] for name in ("scheduled_at", "missed_at", "claims")}
+        if written := item.data.get("send_at"):
+            schedule = ctx.playbook.settings.schedule or Schedule()
+            return timing.pinned(parse_moment(written, ctx.zone), schedule, ctx, self.entry.action)
+        return None
