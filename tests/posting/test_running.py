@@ -1,0 +1,59 @@
+"""An engine that keeps running, as a process of its own."""
+
+import json
+
+from tests.support.shop import GENERATE, books, shop
+from tests.support.workspace import eventually
+
+
+def test_it_follows_moves_sources_and_the_playbook(ws):
+    with shop(ws).running() as engine:
+        draft = eventually(lambda: ws.files("pending"))[0]
+        ws.move(draft, "approved")
+        eventually(lambda: ws.published() == ["Neu im Laden: Faust"])
+
+        second = ws.cli("run", "--once")
+        assert (second.returncode, "Another engine is already running" in second.stderr) == (2, True)
+
+        good = ws.path.read_text()
+        ws.change("- approve", "- aprove")
+        eventually(lambda: "Unknown step 'aprove'" in ws.output())
+        books(ws, 2)
+        eventually(lambda: ws.files("pending"))
+
+        # As an editor saves: a new file, renamed over the old one.
+        ws.write("shop.new", good.replace("Neu im Laden", "Frisch")).replace(ws.path)
+        eventually(lambda: "Reloaded" in ws.output())
+        books(ws, 3)
+        eventually(lambda: len(ws.files("pending")) == 2)
+        assert [item["text"] for item in ws.items(status="checked")] == ["Neu im Laden: Woyzeck", "Frisch: Effi Briest"]
+
+        approved = ws.cli("approve", ws.files("pending")[1].stem)
+        assert approved.returncode == 0
+        eventually(lambda: len(ws.published()) == 2)
+        assert json.loads(ws.cli("status", "--json").stdout)["running"] is True
+    assert engine.returncode == 0
+    assert "1 item waits for you in storage/queue/shop/pending/" in ws.output()
+    assert "Traceback" not in ws.output()
+
+
+def test_a_source_that_loses_a_used_column_changes_nothing(ws):
+    with shop(ws).running():
+        before = eventually(lambda: ws.files("pending"))[0].read_text()
+        ws.change('"title"', '"titel"', ws.root / "books.json")
+        eventually(lambda: "'source' has no 'title'" in ws.output())
+        assert ws.file("pending").read_text() == before
+        books(ws, 2)
+        eventually(lambda: len(ws.files("pending")) == 2)
+
+
+def test_items_keep_their_place_and_one_whose_step_is_gone_is_parked(ws):
+    shop(ws, 2).run()
+    shop(ws, 2, steps=(GENERATE, "check", "approve:\n        id: second_look", "publish")).run()
+    assert ["its step 'approve' is gone" in item["reason"] for item in ws.items()] == [True, True]
+    assert ws.status()["waiting"][0]["waits_for"] == "playbook"
+    ws.move(ws.files("attention")[0], "approved")
+    ws.run()
+    assert ws.published() == ["Neu im Laden: Faust"]
+    shop(ws, 2).run()
+    assert (ws.items()[1]["reason"], len(ws.files("pending"))) == ("It waits for a person's review.", 1)
