@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+from urllib.parse import unquote
 
 from engine.context import Context
 from engine.kinds import Item, Rules
@@ -14,7 +15,7 @@ URL = re.compile(
 )
 HASHTAG = re.compile(r"(?<![\w&/#])#\w*[^\W\d]\w*")
 _TITLES = ("title", "titel", "subtitle", "untertitel", "original_title", "originaltitel", "buchtitel", "name")
-_BLANK = "\ufffc"
+BLANK = "\ufffc"
 
 
 def composed(text: str) -> str:
@@ -49,7 +50,7 @@ def without(text: str, parts: Iterable[str]) -> str:
         text = first
         for after in rest:
             inside_a_word = (text[-1:].isalnum() and part[0].isalnum()) or (after[:1].isalnum() and part[-1].isalnum())
-            text += (part if inside_a_word else _BLANK * len(part)) + after
+            text += (part if inside_a_word else BLANK * len(part)) + after
     return text
 
 
@@ -61,3 +62,20 @@ def action(ctx: Context) -> str:
 
 async def platform_rules(ctx: Context) -> Rules:
     return await ctx.adapter.rules(action(ctx), ctx) if ctx.adapter else Rules()
+
+
+def address(link: str) -> str:
+    """A link without what makes no difference to where it leads."""
+    host, slash, path = re.sub(r"(?i)^(https?://)?(www\.)?", "", link.strip()).partition("/")
+    return unquote(f"{host.lower()}{slash}{path}").rstrip("/")
+
+
+def answers_in(item: Item) -> list[str]:
+    """What a template took over from `ask` steps."""
+    answers = (str(item.data.get(name) or "") for name in item.notes.get("answers", ()))
+    # A template may cut an answer short, or change its case and its line ends.
+    return [answer for answer in answers if answer and _squeezed(answer)[:20] in _squeezed(item.text)]
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.casefold().split())

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
-from engine.checks.history import counts_since, may_repeat
+from engine.checks.history import counts_since
+from engine.checks.passages import action
 from engine.context import Context
 from engine.kinds import Check, Finding, Item
 
@@ -16,5 +17,5 @@ class Repeat(Check):
     always = True
 
     async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:
-        earlier = [] if may_repeat(ctx) else ctx.store.texts.repeats(item, counts_since(ctx))
+        earlier = [] if action(ctx) == "reply" else ctx.store.texts.repeats(item, counts_since(ctx))
         return [Finding(f"{other.item_id} has the very same text. Write another.", item.text) for other in earlier[:1]]

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from engine.checks.passages import URL, composed, quoted, texts_in, titles, without
+from engine.checks.passages import BLANK, URL, answers_in, composed, quoted, texts_in, titles, without
 from engine.context import Context
 from engine.kinds import Check, Finding, Item
 
@@ -9,7 +9,9 @@ _DRAFT = (
     r"(?:\w*beitrag\w*|\w*post(?:ing)?s?|text(?:vorschlag|entwurf)?|entwurf|vorschlag|version|fassung|antwort"
     r"|kommentar|bildunterschrift|zusammenfassung|caption|draft|reply|response|comment|suggestion|summary|tweet|toot)"
 )
-_ASSENT = r"(?:(?:sehr |aber |na )?(?:gerne?|klar|natürlich|selbstverständlich)|sure|certainly|of course|okay|absolutely)"
+_ASSENT = (
+    r"(?:(?:sehr |aber |na )?(?:gerne?|klar|natürlich|selbstverständlich)|sure|certainly|of course|okay|absolutely)"
+)
 _HERE = r"(?:hier (?:ist|sind|kommt|folgt)|here(?:['’]s| is| are)|below is)"
 _TASK = r"(?:anfrage|aufgabe|beitrag|post|text|inhalte?)"
 _SLOT = (
@@ -20,14 +22,17 @@ _SLOT = (
 _KINDS = {
     "speaks to whoever asked for the text": (
         rf"\A\W*{_ASSENT}\W+{_HERE} [^\n]{{0,80}}?\b{_DRAFT}\b[^\n:.!]{{0,80}}[:.!]?",
-        rf"\A\W*{_HERE} (?!unser|our|mein|my)[^\n.!?]{{0,60}}?\b{_DRAFT}\b[^\n:]{{0,100}}:",
+        rf"\A\W*{_HERE} (?!unser|our|mein|my|die antwort auf)[^\n.!?]{{0,60}}?"
+        rf"\b{_DRAFT}\b(?!, d\w+ \w+:)[^\n:]{{0,100}}:",
+        rf"\A{_ASSENT}(?:[!,.] (?:here you go|hier,? bitte|bitte sehr))?[!.:]\n",
+        r"\b(?:möchtest du|möchten sie|brauchst du) (?:noch )?eine (?:kürzere|längere|andere) (?:version|variante)",
         rf"\A\W*{_HERE} (?:dein|ihr|euer|your) [^\n.!?]{{0,40}}?\b{_DRAFT}\b",
         rf"\A\W*{_ASSENT}[!,.] [^\n]{{0,80}}\b{_DRAFT}\b[^\n]{{0,80}}:$",
         r"\A\W*(?:(?:linkedin|instagram|facebook|mastodon)[- ]?)?(?:beitrag|post|entwurf|caption|draft|antwort):",
         r"^\W*(?:option|variante|version) [1A]\b[^\n:]{0,30}:(?=[\s\S]*^\W*(?:option|variante|version) [2B]\b)",
         rf"\b(?:soll ich|möchtest du, dass ich|möchten sie, dass ich) [^\n.?]{{0,60}}\b(?:{_DRAFT}|ton|hashtags)\b",
-        rf"\b(?:lass(?:en sie)? (?:es )?mich wissen|sag(?:en sie)? bescheid)\b[^\n.]{{0,60}}"
-        rf"(?:änderung|anpass|kürzer|variante|version)\w*",
+        r"\b(?:lass(?:en sie)? (?:es )?mich wissen|sag(?:en sie)? bescheid)\b[^\n.]{{0,60}}"
+        r"(?:änderung|anpass|kürzer|variante|version)\w*",
         r"\b(?:let me know if|would you like|want me to)\b[^\n.?]{0,60}"
         r"\b(?:changes|adjust\w*|tweaks?|shorte[nr]|revis\w+|(?:another|different|longer) version)",
         rf"\b(?:ich hoffe, (?:der|dieser|das)|i hope (?:this|the)) {_DRAFT} (?:gefällt|passt|hilft|works|helps|meets)",
@@ -35,10 +40,12 @@ _KINDS = {
         r"^\W*(?:zeichen(?:an)?zahl|character count|word count):",
     ),
     "is a model's refusal, or its talk about itself": (
-        r"\b(?:als (?:ein )?(?:ki-)?(?:sprachmodell|ki-modell|ki-assistent)|als (?:eine )?ki,? (?:kann|habe|bin|darf) ich)\b",
+        r"\b(?:als (?:ein )?(?:ki-)?(?:sprachmodell|ki-modell|ki-assistent)"
+        r"|als (?:eine )?ki,? (?:kann|habe|bin|darf) ich)\b",
         r"\bas an? (?:ai|(?:large )?language model)(?: language model| model| assistant)?,? i\b",
-        r"\A[^\n]{0,60}\bi(?: can['’]?t| cannot| won['’]t|(?:['’]m| am) (?:unable|not able) to) "
-        r"(?:help (?:you )?with|assist|comply|fulfill?|(?:write|create|generate|provide|do) (?:th|a\b|such|content))",
+        r"\A[^\n]{0,60}?\bi(?: can['’]?t| cannot| won['’]t|(?:['’]m| am) (?:unable|not able) to) "
+        r"(?:help (?:you )?with|assist|comply|fulfill?"
+        r"|(?:write|create|generate|provide|do)(?= (?:th|a\b|such|content)))",
         r"\A[^\n]{0,60}\b(?:ich kann|kann ich)\b[^\n.]{0,50}\bnicht (?:weiter)?(?:helfen|behilflich sein|nachkommen)",
         rf"\A[^\n]{{0,60}}\b(?:ich kann|kann ich)\b(?=[^\n.]*\b(?:nicht|kein))(?:(?=[^\n.]*\b{_TASK}\b)|(?= d\w+ ))"
         r"[^\n.]{0,100}\b(?:erstellen|verfassen|schreiben|erfüllen|generieren)\b",
@@ -70,21 +77,21 @@ class Residue(Check):
     always = True
 
     async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:
-        written = [item.text] if item.data.get("template") is False else _answers_in(item)
-        findings = [finding for text in written for finding in _residue(composed(text), item)]
-        return list(dict.fromkeys(findings))[:10]
+        written = [item.text] if item.data.get("template") is False else answers_in(item)
+        names = [*titles(item), *(composed(value).strip() for value in texts_in(item.source) if _is_name(value))]
+        return list(dict.fromkeys(finding for text in written for finding in residue(composed(text), names)))[:10]
 
 
-def _answers_in(item: Item) -> list[str]:
-    """What a template took over from `ask` steps."""
-    answers = (str(item.data.get(name) or "") for name in item.notes.get("answers", ()))
-    return [answer for answer in answers if answer and answer in item.text]
+def _is_name(value: str) -> bool:
+    """Such as a series or an author. Markdown that a model copies from a description is no better than its own."""
+    return 3 < len(value) < 200 and not re.search(r"\*\*|<[/!]|```|\]\(", value)
 
 
-def _residue(text: str, item: Item) -> Iterator[Finding]:
-    own = [composed(value).strip() for value in texts_in(item.source) if len(value) > 3]
-    searched = without(text, [*titles(item), *own, *URL.findall(text)])
+def residue(text: str, names: Sequence[str]) -> Iterator[Finding]:
+    """What lies wholly inside one of the `names` does not count."""
+    searched, outside = without(text, URL.findall(text)), without(text, names)
     for problem, patterns in _KINDS.items():
         for found in re.finditer("|".join(patterns), searched, re.IGNORECASE | re.MULTILINE):
             passage = text[found.start() : found.end()].strip()
-            yield Finding(f"{quoted(passage)} {problem}. Leave it out.", passage)
+            if outside[found.start() : found.end()].strip(BLANK):
+                yield Finding(f"{quoted(passage)} {problem}. Leave it out.", passage)

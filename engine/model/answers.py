@@ -61,7 +61,16 @@ def read_answer(reply: str, question: Question, model: str) -> Answer:
             problem = f"at {error.json_path}, {error.message[:200]}"
         else:
             return Answer(text, model, data)
+    if choice := _bare_choice(text, question.schema):
+        return Answer(text, model, choice)
     raise Unusable(problem)
+
+
+def _bare_choice(text: str, schema: Mapping[str, Any]) -> dict[str, Any] | None:
+    """Asked for one of a few words, a small model says the word and no JSON."""
+    properties, said = schema.get("properties", {}), text.strip(" .*`\"'„“").casefold()
+    choices = [{name: choice} for name in properties for choice in properties[name].get("enum", ())]
+    return next((one for one in choices if len(properties) == 1 and str(*one.values()).casefold() == said), None)
 
 
 def _names(data: Any, schema: Mapping[str, Any] | None) -> int:
@@ -79,12 +88,19 @@ def _json_values(text: str) -> Iterator[Any]:
         try:
             value, position = decoder.raw_decode(text, found.start())
             yield json.loads(json.dumps(value, ensure_ascii=False).encode(errors="ignore"))
-        except json.JSONDecodeError as error:
-            if re.match(r'\{\s*"', text[found.start() :]):
-                return  # What follows lies inside a broken object, and is not the answer.
-            position = max(error.pos, found.end())
+        except json.JSONDecodeError:
+            position = _closed_at(text, found.start())  # A part of something broken is not the answer.
         except (ValueError, RecursionError):
             return
+
+
+def _closed_at(text: str, start: int) -> int:
+    depth = 0
+    for bracket in re.finditer(r"[][{}]", text[start:]):
+        depth += 1 if bracket[0] in "[{" else -1
+        if not depth:
+            return start + bracket.end()
+    return len(text)
 
 
 def _is_strict(schema: Any) -> bool:

@@ -1,7 +1,7 @@
 """Keeps questions from a model that cannot answer just now, and tells people why their items wait."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -13,6 +13,7 @@ from engine.model.wire import Response
 from engine.store import Store
 
 _TOPIC = "model_breaker"
+_MOST_LONE_FAILURES = 3
 _CURES = {
     "outage": "The model at {url} does not answer ({detail}). Items wait, and it is tried again by itself. "
     "If this lasts, check the server and `base_url`.",
@@ -59,6 +60,13 @@ class Breaker:
     """That of the first failure since the last answer, so that all items wait for one reason."""
     since: datetime | None = None
     retry_at: datetime | None = None
+    _failed_after: dict[Hashable, set[int]] = field(default_factory=dict)
+
+    def fails_alone(self, question: Hashable) -> bool:
+        """Note that a question used up its attempts. True if it keeps doing so, with answers to others in between."""
+        rounds = self._failed_after.setdefault(question, set())
+        rounds.add(self.answers)
+        return len(rounds) > _MOST_LONE_FAILURES
 
     def room(self) -> int:
         return 1 if self.retry_at else self.settings.concurrency
@@ -67,8 +75,10 @@ class Breaker:
         if self.retry_at and now < self.retry_at:
             raise Unavailable(str(self.message), self.retry_at)
 
-    def answered(self) -> None:
+    def answered(self, now: datetime) -> None:
         self.answers += 1
+        if self.retry_at and now < self.retry_at:
+            return  # It was asked before the pause, and says nothing about now.
         self.failures, self.message, self.since, self.retry_at = 0, None, None, None
 
     def open(self, message: str, now: datetime, pause: timedelta) -> Unavailable:
@@ -95,6 +105,6 @@ def publish(store: Store, playbook: str, breakers: Iterable[Breaker]) -> None:
             "retry_at": stamp(breaker.retry_at),
         }
         for breaker in breakers
-        if breaker.since and breaker.retry_at and store.clock.now() < breaker.retry_at
+        if breaker.since and breaker.retry_at
     }
     store.memos.set(_TOPIC, playbook, paused or None)

@@ -15,6 +15,9 @@ from engine.model.wire import Request, Response, failed, read_response
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
+_SHORTEST_KEY = 8
+"""A local server's stand-in for a key, such as `none`, is also a word, and must not be cut out of every text."""
+
 
 class Connections:
     """One SDK client an endpoint, for one event loop."""
@@ -41,10 +44,18 @@ class Connections:
             await self._clients.popitem()[1].close()
 
 
+def read_key(variable: str | None) -> str:
+    """The key, which is redacted from now on; empty if there is none."""
+    key = os.environ.get(variable or "", "").strip()
+    if len(key) >= _SHORTEST_KEY:
+        secrets.remember(key, f"${{{variable}}}")
+    return key
+
+
 async def call(request: Request, connections: Connections) -> Response:
     """Ask once, with no retry. Whatever goes wrong comes back as the response's `failure`."""
     variable = request["key_variable"]
-    key = (secrets.from_environment(variable) or "").strip() if variable else ""
+    key = read_key(variable)
     if variable and not key:
         return failed("no_key", f"{variable} is not set")
     if not key.isascii() or not key.isprintable():
@@ -52,9 +63,8 @@ async def call(request: Request, connections: Connections) -> Response:
     client, started = connections.to(request["base_url"]), time.monotonic()
     response = await _exchange(client, request, key)
     response["seconds"] = round(time.monotonic() - started, 3)
-    if len(key) >= 8:  # A local server's stand-in for a key, such as `none`, is also a word.
+    if len(key) >= _SHORTEST_KEY:
         response["text"] = response["text"].replace(key, f"${{{variable}}}")
-        response["detail"] = response["detail"].replace(key, f"${{{variable}}}")
     response["detail"] = " ".join(secrets.redact(response["detail"]).split())[:300].rstrip(".")
     return response
 

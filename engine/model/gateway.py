@@ -3,19 +3,18 @@
 import asyncio
 import math
 import random
-from collections import Counter
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta, tzinfo
 from typing import Any
 
-from engine.base.errors import EngineError, ItemError
+from engine.base.errors import EngineError, ItemError, Unavailable
 from engine.base.files import digest
 from engine.base.secrets import redact
 from engine.model.answers import JSON_WAYS, Unusable, correction, read_answer, request_parts
 from engine.model.breaker import Breaker, explain, publish
 from engine.model.budget import Budget, estimate
-from engine.model.call import Connections, call
+from engine.model.call import Connections, call, read_key
 from engine.model.lane import Lane
 from engine.model.question import Answer, Question, Refusal, TooLong
 from engine.model.settings import ModelSettings
@@ -27,7 +26,6 @@ from engine.store.calls import Call, Calls
 _LONGEST_SLEEP = 60
 """Seconds. For a longer pause the items wait in the database, where `status` shows them."""
 _USUAL_ANSWER_TOKENS = 1000
-_MOST_LONE_FAILURES = 3
 _ITEM_FAULTS: dict[str | None, tuple[type[ItemError], str]] = {
     "refusal": (Refusal, "The model declined to answer: {}."),
     "too_long": (TooLong, "The question is too long for the model ({}). Shorten the prompt or the record."),
@@ -56,33 +54,43 @@ class ModelGateway:
         self._is_local = send is None
         self._lanes: dict[str, tuple[Lane, Budget]] = {}
         self._breakers: dict[str, Breaker] = {}
+        self._waits_for: dict[Caller, str] = {}
         self._json_ways: dict[tuple[str, str | None], int] = {}
-        self._lone_failures: Counter[tuple[Caller, str]] = Counter()
 
     async def aclose(self) -> None:
         await self._connections.aclose()
 
     async def ask(self, question: Question, settings: ModelSettings, caller: Caller, zone: tzinfo) -> Answer:
         """Raises Unavailable when the item should wait, and ItemError when this question cannot be answered."""
-        messages = [{**message, "content": redact(message["content"])} for message in question.messages]
-        question = replace(question, messages=messages)
-        fingerprint = digest([settings.parameters(), messages, question.schema, question.partial])
+        fingerprint = digest([settings.parameters(), question.messages, question.schema, question.partial])
         if (stored := self._calls.reply(caller, fingerprint)) is not None:
             return read_answer(stored, question, str(settings.name))
+        read_key(settings.key_variable)
+        messages = [{**message, "content": redact(message["content"])} for message in question.messages]
+        question = replace(question, messages=messages)
         if settings.context and estimate(messages) > settings.context:
             raise TooLong(
                 f"The question has about {estimate(messages):,} tokens, and the model's `context` is "
                 f"{settings.context:,}. Shorten the prompt or the record."
             )
-        breaker = self._breakers.setdefault(settings.model_dump_json(), Breaker(settings))
+        breaker = self._breaker(settings, caller)
         job = _Job(question, settings, caller, zone, fingerprint, digest(settings.base_url), breaker)
         # A question keeps its place between attempts, so that a struggling endpoint gets fewer requests.
         async with self._lane(job)[0].place(question.priority, breaker.room):
-            breaker.admit(self._store.clock.now())
             try:
+                breaker.admit(self._store.clock.now())
                 return await self._answer(job)
+            except Unavailable:
+                self._waits_for[caller] = settings.model_dump_json()
+                raise
             finally:
                 publish(self._store, caller.playbook, self._breakers.values())
+
+    def _breaker(self, settings: ModelSettings, caller: Caller) -> Breaker:
+        key = settings.model_dump_json()
+        if (earlier := self._waits_for.pop(caller, key)) != key:
+            self._breakers.pop(earlier, None)  # The playbook was mended, and the old trouble is no news.
+        return self._breakers.setdefault(key, Breaker(settings))
 
     def _lane(self, job: _Job) -> tuple[Lane, Budget]:
         if job.endpoint not in self._lanes:
@@ -93,7 +101,7 @@ class ModelGateway:
 
     async def _answer(self, job: _Job) -> Answer:
         question, settings, model = job.question, job.settings, (job.settings.base_url, job.settings.name)
-        attempt, answers_before = 1, job.breaker.answers
+        attempt = 1
         follow_up: list[dict[str, str]] = []
         while True:
             way = self._json_ways.get(model, 0)
@@ -102,7 +110,7 @@ class ModelGateway:
             response, answer = await self._attempt(job, body)
             failure, is_last = response["failure"], attempt >= settings.max_attempts
             if failure is None or failure in _ITEM_FAULTS:
-                job.breaker.answered()
+                job.breaker.answered(self._store.clock.now())
             if answer:
                 return answer
             if failure == "format" and "response_format" in body:
@@ -113,7 +121,7 @@ class ModelGateway:
             elif failure in ("outage", "busy") and not is_last and (response["retry_after"] or 0) <= _LONGEST_SLEEP:
                 await asyncio.sleep(min(2 ** (attempt - 1), _LONGEST_SLEEP) * random.uniform(0.5, 1))
             else:
-                raise self._error(job, response, alone=job.breaker.answers > answers_before)
+                raise self._error(job, response)
             attempt += 1
 
     async def _attempt(self, job: _Job, body: dict[str, Any]) -> tuple[Response, Answer | None]:
@@ -138,8 +146,7 @@ class ModelGateway:
             lane.hold(response["retry_after"])
         return response, answer
 
-    def _error(self, job: _Job, response: Response, *, alone: bool) -> EngineError:
-        """`alone`: the endpoint has answered other questions meanwhile."""
+    def _error(self, job: _Job, response: Response) -> EngineError:
         failure, detail, now = response["failure"], response["detail"], self._store.clock.now()
         if failure is None:
             kind = ItemError if job.question.schema else Refusal
@@ -150,11 +157,9 @@ class ModelGateway:
         message, asked = explain(response, job.settings), timedelta(seconds=response["retry_after"] or 0)
         if failure not in ("outage", "busy") or asked.total_seconds() > _LONGEST_SLEEP:
             return job.breaker.open(message, now, max(asked, job.settings.breaker.pause))
-        if alone and failure == "outage":
-            self._lone_failures[job.caller, job.fingerprint] += 1
-            if self._lone_failures[job.caller, job.fingerprint] >= _MOST_LONE_FAILURES:
-                cure = "Shorten the prompt or the record, or raise `timeout`."
-                return ItemError(f"The model answers other questions, but keeps failing on this one ({detail}). {cure}")
+        if failure == "outage" and job.breaker.fails_alone((job.caller, job.fingerprint)):
+            cure = "Shorten the prompt or the record, or raise `timeout`."
+            return ItemError(f"The model answers other questions, but keeps failing on this one ({detail}). {cure}")
         return job.breaker.gave_up(message, now)
 
 

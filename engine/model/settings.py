@@ -16,8 +16,6 @@ _SENT = ("temperature", "top_p", "seed", "max_tokens", "max_completion_tokens", 
 class Breaker(Options):
     """When the engine leaves a failing endpoint alone."""
 
-    shorthand = "failures"
-
     failures: int = Field(3, ge=1)
     """After this many questions in a row that used up their attempts."""
     pause: Duration = timedelta(minutes=1)

@@ -1,0 +1,50 @@
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from engine.checks.claims import unknown_addresses, unknown_numbers
+from engine.checks.passages import answers_in, quoted, texts_in
+from engine.context import Context
+from engine.kinds import Check, Finding, Item, ItemError, PromptName, Template
+
+
+class Facts(Check):
+    """Each number and address in the text must come from the record, its page and fields, or the playbook."""
+
+    kind = "facts"
+    example = 'facts: {allow: ["seit 1987", shop.example]}'
+    shorthand = "allow"
+
+    allow: list[Template] = []
+    """Further numbers and addresses that are true."""
+
+    async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:
+        if item.data.get("template") and not item.notes.get("edited") and not answers_in(item):
+            return []
+        known = "\n".join(self._sources(item, ctx.about(item)))
+        unknown = dict.fromkeys([*unknown_addresses(item.text, known), *unknown_numbers(item.text, known)])
+        return [
+            Finding(f"{quoted(found)} is not in the record. Correct it, or leave it out.", found) for found in unknown
+        ]
+
+    def _sources(self, item: Item, ctx: Context) -> Iterator[str]:
+        # A row's number says nothing about its subject, and would vouch for "Band 3".
+        yield from texts_in([value for name, value in item.source.items() if name != "id" and not name.endswith("_id")])
+        variables = ctx.variables({})
+        yield from texts_in([variables.get(name) for name in ("url", "page", "fields")])
+        yield from map(ctx.render, self.allow)
+        # What a model said earlier vouches for nothing.
+        unsaid = dict.fromkeys(item.notes.get("answers", ()), "")
+        for template in _writer_templates(item, ctx):
+            for moment in (item.created_at, ctx.now()):
+                with suppress(ItemError):
+                    yield ctx.render(template, **unsaid, now=moment.astimezone(ctx.zone))
+
+
+def _writer_templates(item: Item, ctx: Context) -> Iterator[str]:
+    """The prompt or template from which the draft was made."""
+    writer = ctx.pipeline.writer
+    for _, option in writer.step(item.platform) if writer else ():
+        if isinstance(option, PromptName):
+            yield ctx.playbook.prompts[option].text
+        elif isinstance(option, Template):
+            yield option

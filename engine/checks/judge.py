@@ -1,0 +1,75 @@
+import json
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from pydantic import Field
+
+from engine.checks import history
+from engine.checks.passages import quoted
+from engine.context import Context
+from engine.kinds import Check, Finding, Item, PromptName, Template
+from engine.model.question import Question
+from engine.model.settings import ModelSettings
+from engine.playbook.scope import Scope
+
+_LONGEST_VALUE = 4000
+_VERDICT = {
+    "type": "object",
+    "properties": {"reason": {"type": "string"}, "passage": {"type": "string"}, "passed": {"type": "boolean"}},
+    "required": ["reason", "passage", "passed"],
+    "additionalProperties": False,
+}
+
+
+class Judge(Check):
+    """A model judges the text, once every other check has passed. The same question is paid for once."""
+
+    kind = "judge"
+    example = "judge: {tone: ruhig und sachlich, relevance: true, sameness: 10}"
+    shorthand = "require"
+    costly = True
+    variables = ("tone", "relevance", "sameness", "require")
+
+    tone: Template | None = None
+    """The tone that the text must have."""
+    relevance: bool = False
+    """The text must be about its record, and claim nothing that the record does not bear out."""
+    sameness: int = Field(0, ge=0, le=50)
+    """The text must not read like one of this many latest posts."""
+    require: Template | None = None
+    """Anything else that must be true of the text, in your own words."""
+    prompt: PromptName = PromptName("judge_v1")
+    """The judge's instructions. The draft and its record follow them as data."""
+    model: ModelSettings | str | None = None
+    """Another model's name, or the model settings that differ here."""
+
+    def load(self, scope: Scope) -> None:
+        scope.needs_model(self.model)
+        if not (self.tone or self.relevance or self.sameness or self.require or "prompt" in self.model_fields_set):
+            scope.fault("Say what the judge looks for, with one of: tone, relevance, sameness, require.")
+
+    async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:
+        prompt = ctx.playbook.prompts[self.prompt]
+        criteria = {"tone": ctx.render(self.tone or ""), "require": ctx.render(self.require or "")}
+        instructions = ctx.render(prompt.text, relevance=self.relevance, sameness=self.sameness, **criteria)
+        # As JSON in a message of its own, no draft can pass for a part of the instructions.
+        material = json.dumps(self._material(item, ctx), ensure_ascii=False, indent=1)
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
+        verdict = (await ctx.ask(Question(messages, prompt, _VERDICT), self.model)).data
+        if verdict["passed"]:
+            return []
+        passage = verdict["passage"].strip()
+        passage = passage if passage and passage in item.text else None
+        reason = " ".join(verdict["reason"].split())[:400] or "It gave no reason."
+        return [Finding(f"The judge objects{f' to {quoted(passage)}' if passage else ''}: {reason}", passage)]
+
+    def _material(self, item: Item, ctx: Context) -> dict[str, Any]:
+        material: dict[str, Any] = {"draft": item.text}
+        if self.relevance:
+            record = {**item.source, **(ctx.about(item).variables({}).get("fields") or {})}
+            material["record"] = {name: str(value)[:_LONGEST_VALUE] for name, value in record.items() if value}
+        if self.sameness:
+            latest = history.rivals(reversed(history.index(item, ctx).keys), item, ctx)
+            material["earlier_posts"] = [other.text for other in islice(latest, self.sameness)]
+        return material
