@@ -39,3 +39,11 @@ def redact(text: str) -> str:
     for value in sorted(_known, key=len, reverse=True):
         text = text.replace(value, _known[value])
     return text
+
+
+def without_credentials(text: str) -> str:
+    """Like `redact`, for a text whose meaning matters: a shop's name or address from the environment stays."""
+    for value in sorted(_known, key=len, reverse=True):
+        if _SENSITIVE.search(_known[value]) and len(value) >= 8:
+            text = text.replace(value, _known[value])
+    return text
