@@ -27,7 +27,7 @@ class Value:
     labels: Mapping[str, str]
     """By language. The playbook's own is always there."""
     value: Any
-    """A date is ISO text."""
+    """A date is ISO text, as exact as the page gives it: 2027-05-11, 2027-05 or 2027."""
     translations: Mapping[str, Any] = field(default_factory=dict)
     quote: str | None = None
     url: str | None = None

@@ -1,0 +1,115 @@
+"""Asks the model about a page that may be longer than the model can read."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engine.base.cells import is_number
+from engine.context import Context
+from engine.kinds import ItemError
+from engine.model.budget import estimate
+from engine.model.question import Question, TooLong
+from engine.model.settings import ModelSettings
+
+EXTRACTION, VALIDATION, ENTITIES, TRANSLATION = range(1, 5)
+"""Priorities: the lowest goes first."""
+_LONGEST_PIECE = 400_000
+_SHORTEST_PIECE = 300
+_OVERLAP = 400
+
+
+@dataclass(frozen=True)
+class Stale:
+    """What running a step on an item would ask for, as the item stands now."""
+
+    fields: Sequence[str] = ()
+    requests: int = 0
+
+
+def record(properties: Mapping[str, Any]) -> dict[str, Any]:
+    """An object's schema as strict mode wants it: closed, with every key required."""
+    return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+
+
+def fraction(given: Any) -> float | None:
+    """A score or confidence from a reply; None unless it is a number from 0 to 1."""
+    return float(given) if is_number(given) and 0 <= given <= 1 else None
+
+
+@dataclass(frozen=True)
+class Asker:
+    """A step's prompt and model."""
+
+    ctx: Context
+    prompt: str
+    model: ModelSettings | str | None
+    priority: int
+
+    @property
+    def settings(self) -> ModelSettings:
+        return self.ctx.playbook.settings.model.overridden(self.model)
+
+    @property
+    def identity(self) -> list[str | None]:
+        """What of it belongs in a result's fingerprint."""
+        return [self.ctx.playbook.prompts[self.prompt].hash, self.settings.name]
+
+    def question(self, schema: Mapping[str, Any], content: str = "", **variables: Any) -> Question:
+        prompt = self.ctx.playbook.prompts[self.prompt]
+        # A page cannot close the tag that the prompts put around it.
+        text = self.ctx.render(prompt.text, content=re.sub(r"(?i)<(?=\s*/?\s*page\b)", "‹", content), **variables)
+        return Question([{"role": "user", "content": text}], prompt, schema, partial=True, priority=self.priority)
+
+    async def ask(self, question: Question) -> Mapping[str, Any]:
+        reply: Mapping[str, Any] = (await self.ctx.ask(question, self.model)).data
+        return reply
+
+    def pieces(self, text: str, question: Callable[[str], Question | None]) -> list[str]:
+        """The text in as many pieces as the model's `context` calls for, leaving room for questions and answer."""
+        count, settings = math.ceil(len(text) / _LONGEST_PIECE), self.settings
+        if settings.context and (bare := question("")):
+            answer = settings.max_tokens or settings.max_completion_tokens or min(settings.context // 4, 4000)
+            room = settings.context - min(answer, settings.context // 2) - estimate(bare.messages)
+            size = estimate([{"role": "user", "content": text}])
+            if size > room:
+                count = max(count, math.ceil(size * 1.2 / max(room, 1)))
+                self._refuse_if_tiny(len(text) // count)
+        return split(text, count)
+
+    async def over(
+        self, text: str, question: Callable[[str], Question | None], take: Callable[[Mapping[str, Any]], None]
+    ) -> None:
+        """Ask about each piece for which `question` has one, and hand over the reply before the next is made."""
+        waiting = self.pieces(text, question)
+        while waiting:
+            piece = waiting.pop(0)
+            try:
+                if asked := question(piece):
+                    take(await self.ask(asked))
+            except TooLong:
+                self._refuse_if_tiny(len(piece) // 2)
+                waiting[:0] = split(piece, 2)
+
+    def _refuse_if_tiny(self, length: int) -> None:
+        if length < _SHORTEST_PIECE:
+            raise ItemError(
+                f"The questions of {self.prompt} leave no room for the page in the context of {self.settings.name}. "
+                "Set `per: field` on the step, or use a model with a larger context."
+            )
+
+
+def split(text: str, count: int) -> list[str]:
+    """Cut at line ends or spaces. Neighbours overlap, so that a fact at a cut is whole in one of them."""
+    size = math.ceil(len(text) / max(count, 1))
+    overlap = min(_OVERLAP, size // 8)
+    cuts = [0, *(_break_before(text, size * index, overlap) for index in range(1, count))]
+    ends = [*cuts[1:], len(text)]
+    return [
+        text[cut and _break_before(text, cut - overlap, overlap) : end] for cut, end in zip(cuts, ends, strict=True)
+    ]
+
+
+def _break_before(text: str, at: int, reach: int) -> int:
+    return next((found for gap in "\n " if (found := text.rfind(gap, max(at - reach, 0), at) + 1)), at)

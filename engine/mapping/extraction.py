@@ -1,0 +1,150 @@
+"""Brings one item's raw values up to date, wave by wave, asking only for the fields whose inputs changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from engine.base.files import digest
+from engine.kinds import Item, ItemError
+from engine.mapping import answers
+from engine.mapping.answers import Found
+from engine.mapping.asking import Asker, Stale, record
+from engine.mapping.evidence import Evidence, parts_of
+from engine.mapping.fields import Field, fields_of, waves
+from engine.mapping.selectors import Reader
+from engine.mapping.standing import is_confirmed, layer, standings
+from engine.model.question import Question
+
+_SHAPING = {"ask", "select", "attr", "jsonld", "pattern", "type", "choices", "verbatim"}
+"""The options that decide what is read from the page. A change to any other costs no request."""
+
+
+@dataclass(frozen=True)
+class _Task:
+    name: str
+    field: Field
+    text: str
+    """The question, filled in."""
+    known: Mapping[str, Any]
+    """The values of the fields that it needs."""
+    basis: str
+    """A fingerprint of page, options, prompt and model."""
+
+    @property
+    def marks(self) -> dict[str, str]:
+        return {"basis": self.basis, "given": digest(self.known)[:12], "question": self.text}
+
+
+class Extraction:
+    def __init__(self, item: Item, asker: Asker, fields: Mapping[str, Field], *, together: bool) -> None:
+        self._item, self._asker, self._fields, self._together = item, asker, fields, together
+        self._ctx = asker.ctx
+        self._page = page = layer(item.data, "page")
+        self._raws = dict(layer(item.data, "raw"))
+        parts = parts_of(page) if page else []
+        self._text_mark = digest([page.get("text"), [part["url"] for part in parts]])
+        self._html_mark = digest([[part["url"], part["html"]] for part in parts])
+
+    def stale(self) -> Stale:
+        """Changes nothing. A field that needs a stale one counts as stale, though that one may come out the same."""
+        names, requests = list[str](), 0
+        for wave in waves(self._fields):
+            tasks = [task for task in self._tasks(wave) if self._is_stale(task) or set(task.known) & set(names)]
+            names += [task.name for task in tasks]
+            for batch in self._batches(tasks):
+                pieces = self._asker.pieces(self._page.get("text", ""), lambda piece: self._question(batch, piece))  # noqa: B023
+                requests += len(pieces)
+        return Stale(names, requests)
+
+    async def run(self) -> tuple[dict[str, Any], list[str]]:
+        """The new `raw`, and the names of the fields that were read for it."""
+        if not self._page:
+            raise ItemError("There is no page to read, since the step that crawls it was skipped.")
+        evidence, reader, read = Evidence(self._page), Reader(self._page, self._ctx.store), list[str]()
+        for wave in waves(self._fields):
+            tasks = [task for task in self._tasks(wave) if self._is_stale(task)]
+            found = {task.name: reader.read(task.field) for task in tasks if not task.field.ask}
+            for batch in self._batches(tasks):
+                found |= await self._ask(batch, evidence)
+            self._raws |= {task.name: self._raw(task, found[task.name]) for task in tasks}
+            self._raws |= {name: _with_rules(self._raws[name], self._fields[name]) for name in wave}
+            read += [task.name for task in tasks]
+        return {name: self._raws[name] for name in fields_of(self._ctx) if name in self._raws}, read
+
+    def _tasks(self, wave: Sequence[str]) -> list[_Task]:
+        found, tasks = standings({**self._item.data, "raw": self._raws}), []
+        for name in wave:
+            field = self._fields[name]
+            known = {need: found[need].value if need in found else None for need in field.needed}
+            text = self._ctx.render(field.ask, fields=known) if field.ask and "{" in field.ask else field.ask
+            page = self._html_mark if field.select or field.jsonld else self._text_mark
+            basis = digest([page, field.model_dump(include=_SHAPING), field.ask and self._asker.identity])[:12]
+            tasks.append(_Task(name, field, " ".join((text or "").split()), known, basis))
+        return tasks
+
+    def _is_stale(self, task: _Task) -> bool:
+        raw = self._raws.get(task.name)
+        if not raw or any(raw[name] != mark for name, mark in task.marks.items()):
+            return True
+        return bool(raw.get("failed")) and not is_confirmed(self._item.data, task.name)
+
+    def _batches(self, tasks: Sequence[_Task]) -> list[list[_Task]]:
+        asked = [task for task in tasks if task.field.ask]
+        return [asked] if asked and self._together else [[task] for task in asked]
+
+    def _question(self, tasks: Sequence[_Task], piece: str) -> Question:
+        questions = [
+            {
+                "name": task.name,
+                "ask": task.text,
+                "kind": answers.described(task.field),
+                "known": {name: value for name, value in task.known.items() if value is not None},
+                # This also keeps the stored, unusable reply from being taken for the answer.
+                "failed": self._raws.get(task.name, {}).get("failed", 0),
+            }
+            for task in tasks
+        ]
+        schema = record({task.name: answers.schema(task.field) for task in tasks})
+        return self._asker.question(schema, piece, questions=questions, language=self._ctx.playbook.settings.language)
+
+    async def _ask(self, tasks: Sequence[_Task], evidence: Evidence) -> dict[str, Found]:
+        found: dict[str, Found] = {}
+
+        def still_open() -> list[_Task]:
+            settled = {name for name, one in found.items() if one.value is not None and not one.problem}
+            return [task for task in tasks if task.name not in settled or task.field.type == "list"]
+
+        def take(reply: Mapping[str, Any]) -> None:
+            for task in still_open():
+                one = answers.unusable("it leaves this field out")
+                if task.name in reply:
+                    one = answers.judged(reply[task.name], task.field, evidence)
+                found[task.name] = answers.merged(found.get(task.name), one)
+
+        await self._asker.over(
+            self._page["text"], lambda piece: self._question(left, piece) if (left := still_open()) else None, take
+        )
+        return found
+
+    def _raw(self, task: _Task, found: Found) -> dict[str, Any]:
+        old, marks = self._raws.get(task.name, {}), task.marks
+        raw = {**asdict(found), **marks, "type": task.field.type}
+        raw["failed"] = old.get("failed", 0) + 1 if found.failed else None
+        same = (old.get("value"), bool(old.get("problem"))) == (found.value, bool(found.problem))
+        same = same and (found.value is not None or old.get("suggestion") == found.suggestion)
+        # With the same page and options, another answer comes from a person's correction of a field that it needs.
+        follows = old.get("basis") == task.basis and old.get("given") != marks["given"]
+        fresh = digest([found.value, found.suggestion, bool(found.problem)])[:12]
+        raw["edition"] = old["edition"] if old and (same or follows) else fresh
+        return {key: value for key, value in raw.items() if value is not None}
+
+
+def _with_rules(raw: Mapping[str, Any], field: Field) -> dict[str, Any]:
+    """With what the field's options make of the answer."""
+    doubt = None
+    if raw.get("value") is None and field.required:
+        doubt = "It is required, and the page does not give it."
+    elif raw.get("value") is not None and field.composed and not field.trust:
+        doubt = "This is the model's own wording or judgement. Check it against the quote."
+    ruled = {**raw, "doubt": doubt, "needs": field.needed or None}
+    return {key: value for key, value in ruled.items() if value is not None}

@@ -1,0 +1,123 @@
+"""What a playbook says about a field, and the order in which fields can be asked."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from graphlib import TopologicalSorter
+from typing import Literal
+
+import pydantic
+
+from engine.context import Context
+from engine.kinds import Options, Step
+from engine.mapping.linking import EntityList
+
+FieldType = Literal["text", "integer", "number", "date", "boolean", "url", "email", "choice", "list"]
+WAYS = ("ask", "select", "jsonld", "pattern")
+_MENTION = re.compile(r"""\bfields(?:\.(\w+)|\[["'](\w+)["']\])(?![\w(])""")
+
+
+class Field(Options):
+    """One value of a profile. It takes exactly one of ask, select, jsonld and pattern."""
+
+    ask: str | None = pydantic.Field(None, min_length=1)
+    """The question for the model. A template, which can use other fields."""
+    select: str | None = pydantic.Field(None, min_length=1)
+    """A CSS selector. The value is the element's text."""
+    attr: str | None = None
+    """With `select`: take this attribute, such as href."""
+    jsonld: str | None = pydantic.Field(None, min_length=1)
+    """A path in the page's JSON-LD, which may start with a type: `name`, or `Event.location.name`."""
+    pattern: str | None = pydantic.Field(None, min_length=1)
+    """A regular expression on the page's Markdown. The value is its first group, or else the whole match."""
+    type: FieldType = "text"
+    """What the value must be. A date is ISO text, as exact as the page gives it: 2027-05-11, 2027-05 or 2027."""
+    choices: list[str] = []
+    """What a choice can be, or the entries of a list."""
+    label: str | dict[str, str] | None = None
+    """Its name for readers, or one for each language."""
+    needs: list[str] = []
+    """Fields that are asked first, and whose values the model is told. Those that `ask` uses count by themselves."""
+    required: bool = False
+    """It is a doubt if the page does not give it."""
+    verbatim: bool = True
+    """The value must stand in its quote. False lets the model compose a text."""
+    trust: Literal["model"] | None = None
+    """Publish a composed text, a yes or no, or a choice without a person. It still needs a quote from the page."""
+    min_score: float | None = pydantic.Field(None, ge=0, le=1)
+    """Its own threshold in `validate`."""
+    entity: str | None = None
+    """The list under `entities:` to which `normalize` links it."""
+    translate: bool = False
+    """Whether `translate` translates it."""
+
+    @property
+    def needed(self) -> list[str]:
+        mentioned = (dotted or indexed for dotted, indexed in _MENTION.findall(self.ask or ""))
+        return list(dict.fromkeys([*self.needs, *mentioned]))
+
+    @property
+    def composed(self) -> bool:
+        """Whether the value is the model's own judgement, which code cannot find in a quote."""
+        return bool(self.ask and (not self.verbatim or self.type == "boolean" or self.choices))
+
+    def labels(self, name: str, language: str) -> dict[str, str]:
+        plain = self.label if isinstance(self.label, str) else name.replace("_", " ").capitalize()
+        return {language: plain, **(self.label if isinstance(self.label, dict) else {})}
+
+
+class Group(Options):
+    """Fields that are switched on and off together."""
+
+    enabled: bool = True
+    """False leaves its fields out of every request and profile."""
+    fields: dict[str, Field]
+    """The fields, by name."""
+
+
+class DeclaresFields(Step):
+    """A step from whose options the other steps and the outputs learn a pipeline's fields."""
+
+    @property
+    @abstractmethod
+    def declared(self) -> Mapping[str, Field]:
+        """The fields that are switched on, in the playbook's order."""
+
+    @property
+    @abstractmethod
+    def lists(self) -> Mapping[str, EntityList]:
+        """The entity lists that those fields name, by type."""
+
+
+def declared_by(steps: Iterable[Step]) -> dict[str, Field]:
+    return {name: field for step in steps if isinstance(step, DeclaresFields) for name, field in step.declared.items()}
+
+
+def fields_of(ctx: Context, pipeline_name: str | None = None) -> dict[str, Field]:
+    """The fields of a pipeline; left out, of the context's own."""
+    if pipeline_name is None:
+        return declared_by(step for _, step in ctx.steps())
+    return declared_by(stage.step(None) for stage in ctx.playbook.pipelines[pipeline_name].stages)
+
+
+def lists_of(ctx: Context, pipeline_name: str) -> dict[str, EntityList]:
+    """The lists to which a pipeline's fields are linked, by type."""
+    steps = (stage.step(None) for stage in ctx.playbook.pipelines[pipeline_name].stages)
+    return {type: found for step in steps if isinstance(step, DeclaresFields) for type, found in step.lists.items()}
+
+
+def waves(fields: Mapping[str, Field]) -> list[list[str]]:
+    """Names in rounds, each needing only earlier rounds. Raises graphlib.CycleError.
+
+    What needs no model is read in a round of its own, so that a question that needs it does not cost a further request.
+    """
+    order = TopologicalSorter({name: [n for n in field.needed if n in fields] for name, field in fields.items()})
+    order.prepare()
+    rounds, ready = [], set[str]()
+    while order.is_active():
+        ready |= set(order.get_ready())
+        now = {name for name in ready if not fields[name].ask} or ready
+        rounds.append([name for name in fields if name in now])
+        order.done(*now)
+        ready = ready - now
+    return rounds

@@ -1,0 +1,70 @@
+"""What the public sees: each item's last revision that passed every step, less what is in doubt."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+
+from engine.base.files import digest
+from engine.context import Context
+from engine.kinds import Item
+from engine.mapping.fields import fields_of, lists_of
+from engine.mapping.profile import Entity, Profile, Value
+from engine.mapping.standing import Standing, layer, standings
+
+_TITLES = ("title", "titel", "name")
+
+
+def profiles(ctx: Context, pipeline_name: str) -> Iterator[Profile]:
+    """In the order in which their records were taken. A list page, or a page with nothing to show, is no profile."""
+    language, fields = ctx.playbook.settings.language, fields_of(ctx, pipeline_name)
+    labels = {name: field.labels(name, language) for name, field in fields.items()}
+    lists = lists_of(ctx, pipeline_name)
+    known = {type: {entity.id: entity for entity in entities.all(ctx.store)} for type, entities in lists.items()}
+
+    def linked(type: str | None, ids: list[str]) -> list[Entity]:
+        found = (known[type].get(id) or lists[type].get(id, ctx.store) for id in dict.fromkeys(ids) if type in lists)
+        return list(filter(None, found))
+
+    for item in ctx.store.items.live(ctx.playbook.name, pipeline_name):
+        found = standings(item.data)
+        sure = {name: found[name] for name in fields if name in found and found[name].sure is not None}
+        values = [
+            _value(name, one, labels[name], linked(fields[name].entity, one.entities)) for name, one in sure.items()
+        ]
+        texts = layer(item.data, "texts")
+        if values or (texts and not fields):
+            url = layer(item.data, "page").get("url") or item.source_url
+            titles = _titles(item, sure, language)
+            yield Profile(item.id, item.key, pipeline_name, titles, url, values, texts, _made_at(ctx, item))
+
+
+def stamp(ctx: Context, pipeline_names: Iterable[str]) -> str:
+    """Changes whenever the profiles of these pipelines do."""
+    return digest(
+        [
+            ctx.playbook.settings.language,
+            *(
+                [
+                    ctx.playbook.pipelines[name].digest,
+                    ctx.store.items.live_stamp(ctx.playbook.name, name),
+                    [entities.stamp(ctx.store) for entities in lists_of(ctx, name).values()],
+                ]
+                for name in pipeline_names
+            ),
+        ]
+    )
+
+
+def _value(name: str, one: Standing, labels: Mapping[str, str], entities: list[Entity]) -> Value:
+    return Value(name, one.type, labels, one.value, one.translations, one.quote, one.url, entities, one.corrected)
+
+
+def _titles(item: Item, sure: Mapping[str, Standing], language: str) -> dict[str, str]:
+    for name in _TITLES:
+        if name in sure and sure[name].type == "text":
+            return {language: sure[name].value, **sure[name].translations}
+    own = next(filter(None, map(item.source.get, _TITLES)), None)
+    return {language: str(own or layer(item.data, "page").get("title") or item.key)}
+
+
+def _made_at(ctx: Context, item: Item) -> datetime:
+    return ctx.store.items.revised_at(item.id, item.live_revision or 0) or item.created_at

@@ -1,0 +1,177 @@
+"""A field as it stands: its stored layers, laid over each other.
+
+An item's data keeps each stage's results apart, by field, so that one stage can be redone without the others:
+
+- `raw`, from extract: value (only with evidence), suggestion, quote, url, doubt, and what it was made from;
+- `validated`: score, quality, reason and doubt, and the value that they are `of`;
+- `linked`, from normalize: for each name in the value, an entity's id and any doubt;
+- `translated`: by language, a value or a doubt, and the value that it is `of`;
+- `corrected`, `corrected_links` and `corrected_translations`: what a person typed;
+- `confirmed`: what stood in the file that a person approved.
+
+A raw value's `edition` changes when the page's own value does. A person's decision names the edition that they saw.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine.kinds import Item
+from engine.playbook.compiled import Pipeline
+
+Data = Mapping[str, Any]
+
+
+@dataclass
+class Standing:
+    type: str
+    value: Any = None
+    """What an approval would confirm. Never a value without evidence, unless a person typed it."""
+    suggestion: Any = None
+    quote: str | None = None
+    url: str | None = None
+    verdict: Data = field(default_factory=dict)
+    entities: list[str] = field(default_factory=list)
+    translations: dict[str, Any] = field(default_factory=dict)
+    corrected: bool = False
+    doubts: list[str] = field(default_factory=list)
+    """Each holds the value back."""
+    remarks: list[str] = field(default_factory=list)
+    """Doubts about something beside the value, which itself is fit to publish."""
+
+    @property
+    def sure(self) -> Any:
+        """The value that the public may see."""
+        return None if self.doubts else self.value
+
+    @property
+    def entries(self) -> list[Any]:
+        return self.value if isinstance(self.value, list) else [] if self.value is None else [self.value]
+
+
+def layer(data: Data, name: str) -> Data:
+    return data.get(name) or {}
+
+
+def standings(data: Data) -> dict[str, Standing]:
+    """In the playbook's order. It rests on the data alone, so an edit of the playbook changes no finished profile."""
+    raws, found = layer(data, "raw"), dict[str, Standing]()
+
+    def stand(name: str) -> Standing:
+        if name not in found:
+            found[name] = Standing(raws[name]["type"])  # Needs from two versions of a playbook can form a circle.
+            shaky = [need for need in raws[name].get("needs", ()) if need in raws and stand(need).doubts]
+            found[name] = _standing(name, data, shaky)
+        return found[name]
+
+    return {name: stand(name) for name in raws}
+
+
+def _standing(name: str, data: Data, shaky: list[str]) -> Standing:
+    raw, typed = data["raw"][name], layer(data, "corrected").get(name)
+    seen = data["confirmed"][name] if is_confirmed(data, name) else None
+    one = _corrected(raw, typed) if typed else _extracted(raw, layer(data, "validated").get(name), shaky)
+    if seen and not typed:
+        if one.doubts and one.value != seen["value"]:
+            # It was asked again because of a correction, and the new answer is doubtful. What was approved stays.
+            one = Standing(one.type, seen["value"], None, seen["quote"], seen["url"])
+        one.doubts, one.suggestion = [], None
+    links = overlaid(data, "linked", "corrected_links", name)
+    for link in filter(None, (links.get(str(entry)) for entry in one.entries)):
+        if link.get("doubt") and not seen:
+            (one.remarks if typed else one.doubts).append(link["doubt"])
+        if link.get("id") and not link.get("doubt"):
+            one.entities.append(link["id"])
+    for language, translation in overlaid(data, "translated", "corrected_translations", name).items():
+        if translates(translation, one.value, raw) and translation.get("doubt"):
+            one.remarks.append(translation["doubt"])
+        elif translates(translation, one.value, raw) and translation.get("value"):
+            one.translations[language] = translation["value"]
+    return one
+
+
+def overlaid(data: Data, made: str, corrected: str, name: str) -> dict[str, Any]:
+    """A field's entries in a step's layer, with a person's over them."""
+    return {**layer(layer(data, made), name), **layer(layer(data, corrected), name)}
+
+
+def translates(translation: Data, value: Any, raw: Data) -> bool:
+    """A person's translation is tied to a value only by the approval, since they may correct both at one sitting."""
+    return bool(translation["of"] == value if "of" in translation else translation["edition"] == raw["edition"])
+
+
+def is_confirmed(data: Data, name: str) -> bool:
+    """Whether a person approved the field since the page's own value last changed."""
+    return bool(layer(layer(data, "confirmed"), name).get("edition") == data["raw"][name]["edition"])
+
+
+def _extracted(raw: Data, verdict: Data | None, shaky: list[str]) -> Standing:
+    one = Standing(raw["type"], raw.get("value"), raw.get("suggestion"), raw.get("quote"), raw.get("url"))
+    if verdict and verdict["of"] == one.value:
+        one.verdict = verdict
+    one.doubts = list(filter(None, [raw.get("problem") or raw.get("doubt"), one.verdict.get("doubt")]))
+    if shaky and one.value is not None:
+        one.doubts.append(f"It builds on {' and '.join(shaky)}, which {'is' if len(shaky) == 1 else 'are'} in doubt.")
+    return one
+
+
+def _corrected(raw: Data, typed: Data) -> Standing:
+    one = Standing(raw["type"], typed["value"], corrected=True)
+    if one.value is not None and one.value == raw.get("value"):
+        one.quote, one.url = raw.get("quote"), raw.get("url")
+    elif typed["edition"] != raw["edition"] and one.value != raw.get("value"):
+        one.suggestion = raw.get("value")
+        now = "no longer gives a value" if one.suggestion is None else "now gives what stands as the suggestion"
+        one.remarks.append(f"This was corrected by hand, and the page {now}. Check that the correction still holds.")
+    return one
+
+
+def doubts_of(data: Data, found: Mapping[str, Standing]) -> list[dict[str, Any]]:
+    """What a person should look at, one entry a field."""
+    return [
+        {
+            "field": name,
+            "value": one.value,
+            "suggestion": one.suggestion,
+            "quote": one.quote or data["raw"][name].get("quote"),
+            "url": one.url or data["raw"][name].get("url") or layer(data, "page").get("url"),
+            "reason": " ".join(one.doubts + one.remarks),
+        }
+        for name, one in found.items()
+        if one.doubts or one.remarks
+    ]
+
+
+def field_view(one: Standing) -> dict[str, Any]:
+    """A field of `list --json`."""
+    return {
+        "value": one.value,
+        "quote": one.quote,
+        "url": one.url,
+        "score": one.verdict.get("score"),
+        "quality": one.verdict.get("quality"),
+        "entity": (one.entities if one.type == "list" else next(iter(one.entities), None)) or None,
+        "translations": one.translations,
+        "corrected": one.corrected,
+    }
+
+
+def confirmation(item: Item, pipeline: Pipeline) -> dict[str, Any]:
+    """The layers that change when a person approves the values as they stand.
+
+    An item that failed on its way is only sent on. That settles the doubts in its file, and none that come up later.
+    """
+    data, raws = item.data, layer(item.data, "raw")
+    reached = item.step is None or any(
+        stage.kind.approval for stage in pipeline.stages[: pipeline.position(item.step) + 1]
+    )
+    confirmed = {
+        name: {"value": one.value, "quote": one.quote, "url": one.url, "edition": raws[name]["edition"]}
+        for name, one in standings(data).items()
+        if reached or one.doubts
+    }
+    corrected = {
+        name: {**typed, "edition": raws[name]["edition"]} if name in raws else typed
+        for name, typed in layer(data, "corrected").items()
+    }
+    return {"confirmed": {**layer(data, "confirmed"), **confirmed} or None, "corrected": corrected or None}

@@ -1,0 +1,86 @@
+"""A profile's translations in its queue file, and a person's own."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from engine.kinds import Correction, Item
+from engine.mapping.fields import Field
+from engine.mapping.standing import Data, Standing, layer, overlaid, standings, translates
+from engine.mapping.values import Unusable, typed
+
+Layer = dict[str, dict[str, Any]]
+"""By field and language."""
+
+
+def stored(data: Data, name: str, language: str) -> Data:
+    """The model's translation."""
+    return layer(layer(layer(data, "translated"), name), language)
+
+
+def shaped_like(original: Any, answer: Any) -> Any:
+    """A model's translation, tidied. Raises Unusable."""
+    if not isinstance(answer, type(original)):
+        raise Unusable("the reply has none")
+    texts = [typed(entry, Field()) for entry in (answer if isinstance(answer, list) else [answer])]
+    if not all(texts) or (isinstance(original, list) and len(texts) != len(original)):
+        raise Unusable("a part is missing or was added")
+    return texts if isinstance(original, list) else texts[0]
+
+
+def still_valid(data: Data, found: Mapping[str, Standing]) -> Layer:
+    """A person's translations, less those of a value that has changed since."""
+    valid: Layer = {}
+    for name, entries in layer(data, "corrected_translations").items():
+        for language, entry in entries.items():
+            if name in found and translates(entry, found[name].value, data["raw"][name]):
+                valid.setdefault(name, {})[language] = entry
+    return valid
+
+
+def sections(data: Data) -> dict[str, Any]:
+    """For the queue file. It does not change while a person corrects the values, whose file may still be open."""
+    shown: Layer = {}
+    for name in layer(data, "raw"):
+        for language, entry in overlaid(data, "translated", "corrected_translations", name).items():
+            shown.setdefault(language, {})[name] = entry.get("value")
+    return {"translations": shown} if shown else {}
+
+
+def corrected(item: Item, written: Any) -> Correction:
+    current, problems = sections(item.data)["translations"], list[str]()
+    own = {name: dict(entries) for name, entries in layer(item.data, "corrected_translations").items()}
+    if not isinstance(written, dict) or not all(isinstance(texts, dict) for texts in written.values()):
+        return Correction({}, problems=["Under 'translations', keep the lines as they are and change only the texts."])
+    for language, texts in current.items():
+        for name in texts.keys() - written.get(language, {}).keys():
+            problems.append(
+                f"translations: '{language}' lacks '{name}'. To take it out, keep the line and leave it empty."
+            )
+    for language, texts in written.items():
+        for name, text in texts.items():
+            if name not in current.get(language, ()):
+                problems.append(f"translations: '{name}' is not translated into '{language}'. Remove that line.")
+            elif text != current[language][name]:
+                raw = item.data["raw"][name]
+                try:
+                    value = typed(text, Field(type="list" if raw["type"] == "list" else "text"))
+                except Unusable as error:
+                    problems.append(f"translations: {name}: {error}.")
+                    continue
+                own.setdefault(name, {})[language] = {"value": value, "edition": raw["edition"]}
+    return Correction({"corrected_translations": own or None}, rerun=True, problems=problems)
+
+
+def confirmed(data: Data) -> dict[str, Any]:
+    """A person's translation is tied to the approved value. A doubtful one that they left empty stays empty."""
+    found = standings(data)
+    own = still_valid(data, found)
+    for name, entries in layer(data, "translated").items():
+        for language, entry in entries.items():
+            if entry.get("doubt") and name in found and entry["of"] == found[name].value:
+                own.setdefault(name, {}).setdefault(language, {"value": None})
+    tied = {
+        name: {language: {"value": entry["value"], "of": found[name].value} for language, entry in entries.items()}
+        for name, entries in own.items()
+    }
+    return {"corrected_translations": tied or None}

@@ -1,0 +1,62 @@
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from engine.base.errors import suggest
+from engine.context import Context
+from engine.kinds import Record, Source
+from engine.mapping import published
+from engine.mapping.fields import fields_of
+from engine.mapping.profile import Profile
+from engine.playbook.scope import Scope
+
+
+class FinishedProfiles(Source):
+    """The finished profiles of another pipeline of this playbook, as the site shows them.
+
+    A record has a column for each field, empty where the value is missing or in doubt, and `id`, `url`, `title`, `text`
+    and `translations` (as in `source.translations.en.summary`).
+    """
+
+    kind = "pipeline"
+    example = "source: {pipeline: projects}"
+
+    pipeline: str
+    """The other pipeline's name."""
+
+    def load(self, scope: Scope) -> None:
+        pipelines, here = scope.settings.pipelines, scope.at("pipeline")
+        if self.pipeline not in pipelines:
+            here.fault(
+                f"There is no pipeline '{self.pipeline}'. {suggest(self.pipeline, pipelines.keys() - {scope.pipeline})}"
+            )
+        chain = [scope.pipeline, self.pipeline]
+        while (feeder := _feeder(pipelines.get(str(chain[-1])))) and chain[-1] not in chain[:-1]:
+            chain.append(feeder)
+        if chain[-1] == chain[0]:
+            here.fault(f"Pipelines feed each other in a circle: {' <- '.join(map(str, chain))}. Break it.")
+
+    async def read(self, ctx: Context) -> Sequence[Record]:
+        names, language = fields_of(ctx, self.pipeline), ctx.playbook.settings.language
+        return [Record(one.key, _values(one, names, language)) for one in published.profiles(ctx, self.pipeline)]
+
+    def identity(self) -> str:
+        return f"pipeline:{self.pipeline}"
+
+    def stamp(self, ctx: Context) -> str:
+        return published.stamp(ctx, [self.pipeline])
+
+
+def _feeder(written: Any) -> str | None:
+    source = written.get("source") if isinstance(written, dict) else None
+    return str(source["pipeline"]) if isinstance(source, dict) and "pipeline" in source else None
+
+
+def _values(profile: Profile, names: Collection[str], language: str) -> dict[str, Any]:
+    values = dict.fromkeys(names) | {value.name: value.value for value in profile.values}
+    languages = {*profile.texts, *(other for value in profile.values for other in value.translations)} - {language}
+    translations = {
+        other: dict.fromkeys(names) | {value.name: value.translations.get(other) for value in profile.values}
+        for other in sorted(languages)
+    }
+    own = {"id": profile.id, "url": profile.url, "title": profile.titles[language], "text": profile.texts.get(language)}
+    return {"translations": translations, **own, **values, "title": own["title"]}
