@@ -1,0 +1,69 @@
+"""The scripts that read a page. None of them changes what the page shows or sends."""
+
+# innerText adds line breaks and textContent drops them, so the tree is walked: a line for each block and each <br>.
+_TEXT = r"""
+const textOf = (top, skipped = () => false) => {
+  if (top.matches("input, textarea")) return top.value;
+  const lines = [];
+  let line = "";
+  const end = (always) => { if (always || line.trim()) lines.push(line); line = ""; };
+  const walk = (node, style) => {
+    if (node.nodeType === Node.TEXT_NODE)
+      line += /^(pre|break)/.test(style.whiteSpace) ? node.data : node.data.replace(/[ \t\r\n]+/g, " ");
+    if (node.nodeType !== Node.ELEMENT_NODE || skipped(node)) return;
+    const own = getComputedStyle(node), block = !/^(inline|contents)/.test(own.display);
+    if (node.tagName === "BR") return end(true);
+    if (own.display === "none") return;
+    if (block) end();
+    const children = node.assignedNodes?.({flatten: true}) ?? (node.shadowRoot ?? node).childNodes;
+    for (const child of children) walk(child, own);
+    if (block) end();
+  };
+  walk(top);
+  end();
+  return lines.join("\n");
+};
+const entryOf = (node) => { while (node && !node.engineEntry) node = node.parentElement; return node; };
+"""
+
+
+def _script(parameters: str, body: str) -> str:
+    return f"({parameters}) => {{{_TEXT}{body}}}"
+
+
+FIELD_TEXT = _script("field", "return textOf(field);")
+
+FITTING = _script(
+    "elements, {content, words, own, inTarget}",
+    r"""
+const plain = (text) => text.replace(/\s+/g, " ").replaceAll("’", "'").trim().toLowerCase();
+const written = (node) => node.isContentEditable || node.matches("textarea" + (content ? "," + content : ""));
+const says = (element) => {
+  const text = plain(textOf(element, written)), message = plain(own);
+  // A preview may repeat the message anywhere.
+  const rest = (word) => (message !== word && message.includes(word) ? text.replaceAll(message, " ") : text);
+  return words.map(plain).some((word) => rest(word).includes(word));
+};
+const fits = (element) =>
+  !(content && element.parentElement?.closest(content)) &&
+  (!inTarget || entryOf(element)?.engineEntry === "target") &&
+  (!words.length || (!written(element) && says(element)));
+return elements.flatMap((element, index) => (fits(element) ? [index] : []));
+""",
+)
+
+MARK = "(elements, mark) => elements.forEach((element) => { element.engineEntry = mark; })"
+
+VALUES = _script(
+    "entries, wanted",
+    """
+const read = (entry, {css, attr}) => {
+  const own = (node) => !entry.engineEntry || entryOf(node) === entry;
+  const node = css ? [...entry.querySelectorAll(css)].find(own) : entry;
+  if (!node) return "";
+  if (!attr.length) return textOf(node, (inner) => !own(inner));
+  return attr.map((name) => (name === "href" ? node.href : node.getAttribute(name))).find(Boolean) ?? "";
+};
+return entries.map((entry) => wanted.map((value) => (value ? read(entry, value) : "")));
+""",
+)

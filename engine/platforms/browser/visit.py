@@ -1,0 +1,61 @@
+"""A logged-in stay on a site, for one send or one reading."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from playwright.async_api import BrowserContext, Error
+
+from engine.context import Context
+from engine.kinds import BadInput, Message, SendError, Unavailable
+from engine.platforms.browser.pool import Pool
+from engine.platforms.browser.session import credentials, logged_in
+from engine.platforms.browser.site import Site
+from engine.platforms.browser.tab import Tab
+
+
+@dataclass(frozen=True)
+class Visit:
+    context: BrowserContext
+    site: Site
+    message: Message
+
+    @asynccontextmanager
+    async def tab(self, target: Mapping[str, Any] | None = None) -> AsyncIterator[Tab]:
+        """A page of its own, on which every SendError gets a screenshot."""
+        message, target = self.message, target or self.message.target or {}
+        variables = {
+            "text": message.text,
+            "url": message.url,
+            "image": message.image and str(message.image),
+            "alt": " ".join((message.alt or "").split()),
+            "target": {name: target.get(name) for name in ("id", "url", "author", "text")},
+            "page": self.site.page,
+            "author": self.site.author,
+        }
+        tab = Tab(await self.context.new_page(), self.site, variables, message.item_id)
+        try:
+            async with tab.documented():
+                yield tab
+        finally:
+            with suppress(Error):
+                await tab.page.close()
+
+
+@asynccontextmanager
+async def visit(site: Site, message: Message, ctx: Context) -> AsyncIterator[Visit]:
+    """Raises SendError, or Unavailable if there is no browser."""
+    options, started = credentials(site), False
+    try:
+        async with ctx.services.shared(Pool, Pool).browser() as browser:
+            started = True
+            async with logged_in(browser, site, options) as context:
+                yield Visit(context, site, message)
+    except BadInput as error:
+        if started:
+            raise
+        raise Unavailable(str(error), ctx.now() + timedelta(minutes=1)) from None
+    except Error as error:
+        raise SendError(f"The browser failed: {error.message.splitlines()[0]}.", cause="browser") from None
