@@ -1,6 +1,5 @@
 """Reads the file of an entity list while the playbook compiles."""
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from engine.base.errors import BadInput, suggest
-from engine.base.files import decode, digest, shown
+from engine.base.files import digest, shown
+from engine.base.tables import read_table
 from engine.mapping.linking.entities import EntityList
 from engine.mapping.profile import Entity
 from engine.playbook.scope import Scope
 
 _MOST_FAULTS = 10
+_OWN_COLUMNS = ("id", "name", "aliases")
 
 
 def load_list(scope: Scope, type: str) -> EntityList | None:
@@ -31,7 +32,7 @@ def load_list(scope: Scope, type: str) -> EntityList | None:
     if content is None:
         return None
     try:
-        entities, problems = read_list(type, path, content)
+        entities, problems = read_list(type, path, digest(content))
     except BadInput as error:
         at_file.report(error)
         return None
@@ -41,24 +42,25 @@ def load_list(scope: Scope, type: str) -> EntityList | None:
 
 
 @lru_cache(maxsize=8)
-def read_list(type: str, path: Path, content: bytes) -> tuple[EntityList, list[str]]:
+def read_list(type: str, path: Path, fingerprint: str) -> tuple[EntityList, list[str]]:
     """The list, and a sentence for each unusable row. However many steps ask, the same content is read once."""
     entities, problems = dict[str, Entity](), list[str]()
-    for place, row in _rows(path, content):
-        id, name = _text(row.get("id")), _text(row.get("name"))
-        if not id or not name:
+    rows = read_table(path, expect=("id", "name"))
+    columns = list(dict.fromkeys(column for row in rows for column in row.values))
+    if columns and not {"id", "name"} <= set(columns):
+        raise BadInput(f"{shown(path)} needs the columns id and name. It has: {', '.join(columns[:20])}.")
+    for row in rows:
+        place, id, name = f"{shown(path)}:{row.line}", _text(row.values.get("id")), _text(row.values.get("name"))
+        if row.problem:
+            problems.append(f"{place}: {row.problem}")
+        elif not id or not name:
             problems.append(f"{place}: the {'name' if id else 'id'} is missing. Every entity needs an id and a name.")
         elif id in entities:
             problems.append(f"{place}: '{entities[id].name}' already has the id '{id}'. Give each entity its own.")
         else:
-            details = {column: value for column, value in row.items() if column not in ("id", "name", "aliases")}
-            entities[id] = Entity(type, id, name, _aliases(row, name), details)
-    return EntityList(type, path.name, list(entities.values()), digest(content)), problems
-
-
-def _rows(path: Path, content: bytes) -> list[tuple[str, Mapping[str, Any]]]:
-    lines = enumerate(decode(content, shown(path)).split("\n"), 1)
-    return [(f"{shown(path)}:{number}", json.loads(line)) for number, line in lines if line.strip()]
+            details = {column: value for column, value in row.values.items() if column not in _OWN_COLUMNS}
+            entities[id] = Entity(type, id, name, _aliases(row.values, name), details)
+    return EntityList(type, path.name, list(entities.values()), fingerprint), problems
 
 
 def _aliases(row: Mapping[str, Any], name: str) -> tuple[str, ...]:
