@@ -8,7 +8,7 @@ from engine.base.errors import BadInput
 from engine.base.files import digest
 from engine.mapping.linking.names import Names
 from engine.mapping.linking.safe import safe_link
-from engine.mapping.linking.shortlist import LENGTH, shortlist
+from engine.mapping.linking.shortlist import shortlist
 from engine.mapping.linking.words import name_key, slug
 from engine.mapping.profile import Entity
 from engine.store import Store
@@ -21,7 +21,7 @@ class Match:
     linked: Entity | None
     """The entity whose known name the mention is, or which it names beyond doubt."""
     shortlist: Sequence[Entity] = ()
-    """What it might mean, the likeliest first. Empty when nothing resembles it."""
+    """What it might mean, the likeliest first: the linked one alone, or none when nothing resembles it."""
 
 
 class EntityList:
@@ -38,8 +38,8 @@ class EntityList:
             return Match(decided, (decided,))
         names = self._names(store)
         linked = safe_link(mention, names) if len(mention) <= _LONGEST_MENTION else None
-        ranked = dict.fromkeys([*filter(None, [linked]), *shortlist(mention[:_LONGEST_MENTION], names)])
-        entities = [entity for id in list(ranked)[:LENGTH] if (entity := self._plain(id, store))]
+        ids = [linked] if linked else shortlist(mention[:_LONGEST_MENTION], names)
+        entities = [entity for id in ids if (entity := self._plain(id, store))]
         return Match(entities[0] if linked else None, entities)
 
     def get(self, id: str, store: Store) -> Entity | None:

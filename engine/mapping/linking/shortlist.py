@@ -8,7 +8,7 @@ from engine.mapping.linking.names import Names
 from engine.mapping.linking.vocabulary import COMMON
 from engine.mapping.linking.words import Words
 
-LENGTH = 8
+_LENGTH = 8
 _ALIKE = 80
 _WORTH_SHOWING = 0.2
 
@@ -25,7 +25,7 @@ def shortlist(mention: str, names: Names) -> list[str]:
     scores |= dict.fromkeys(_by_initials(mention, words, names) - scores.keys(), _WORTH_SHOWING)
     scores |= dict.fromkeys(names.spelled(mention) | names.meaning(words), math.inf)
     ranked = sorted((id for id in scores if scores[id] >= _WORTH_SHOWING), key=lambda id: (-scores[id], id))
-    return ranked[:LENGTH]
+    return ranked[:_LENGTH]
 
 
 def _alike(words: Words, names: Names) -> dict[str, float]:

@@ -1,0 +1,118 @@
+import asyncio
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager, closing
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any, Literal
+
+from engine.base.clock import stamp
+from engine.base.errors import Unavailable
+from engine.base.options import Duration
+from engine.context import Context
+from engine.kinds import Adapter, Draft, Message, Receipt, Remark, Rules, SendError
+from engine.platforms import api, guard
+from engine.playbook.scope import Scope
+
+if TYPE_CHECKING:
+    from engine.platforms.mastodon.account import Account
+
+_DEFAULTS = {"max_length": 500, "url_length": 23, "max_image_bytes": 8_000_000}
+_LIMITS_KEPT = timedelta(days=1)
+
+
+class Mastodon(Adapter):
+    """Posts, replies, likes and reads through the API of Mastodon, or of a server that speaks it.
+
+    It needs the extra `mastodon`, and an access token with the scopes read and write.
+    """
+
+    kind = "mastodon"
+    example = 'mastodon: {account: "@buchladen@social.example"}'
+
+    account: str
+    """The account, as "@name@server". A token of any other account is refused."""
+    url: str | None = None
+    """The server. Default: the one in `account`."""
+    token_env: str = "MASTODON_TOKEN"
+    """The environment variable that holds the access token."""
+    visibility: Literal["public", "unlisted"] = "public"
+    """Who sees a post. An answer to an unlisted post is always unlisted."""
+    timeout: Duration = timedelta(seconds=30)
+    """How long to wait for the server."""
+
+    @property
+    def user(self) -> str:
+        return self.account.removeprefix("@").partition("@")[0].lower()
+
+    @property
+    def server(self) -> str:
+        return (self.url or f"https://{self.account.removeprefix('@').partition('@')[2]}").rstrip("/").lower()
+
+    def load(self, scope: Scope) -> None:
+        if self.enabled:
+            api.require_extra("mastodon", "mastodon", scope)
+        api.check_variable(self.token_env, scope.at("token_env"))
+        if "/" in self.account or not self.user or not (self.url or "@" in self.account[1:]):
+            scope.at("account").fault('Write the account as "@name@server", in quotes.')
+        else:
+            api.check_server(self.server, scope.at("url" if self.url else "account"))
+
+    def actions(self) -> Collection[str]:
+        return api.ACTIONS
+
+    def identity(self) -> str:
+        return f"mastodon:{self.server}/{self.user}"
+
+    def known_rules(self, action: str) -> Rules:
+        return _rules({})
+
+    async def rules(self, action: str, ctx: Context) -> Rules:
+        kept = ctx.store.memos.get("mastodon_limits", self.server)
+        fresh = kept and ctx.now() < datetime.fromisoformat(kept["at"]) + _LIMITS_KEPT
+        if not fresh and self.enabled and not guard.halted(ctx.store, self.name):
+            try:
+                async with self._account() as account:
+                    kept = {"limits": await asyncio.to_thread(account.limits), "at": stamp(ctx.now())}
+                ctx.store.memos.set("mastodon_limits", self.server, kept)
+            except SendError as error:
+                if guard.is_critical(ctx, error):
+                    guard.halt(ctx.store, self.name, error.cause, str(error))
+                elif not kept:
+                    message = f"{error} Its limit on the length of a post is not known yet."
+                    raise Unavailable(message, ctx.now() + timedelta(minutes=5)) from None
+        return _rules(kept["limits"] if kept else {})
+
+    @asynccontextmanager
+    async def open(self, message: Message, ctx: Context) -> AsyncIterator[Draft]:
+        language = ctx.playbook.settings.language.partition("-")[0]
+        async with self._account() as account:
+            token, send = await asyncio.to_thread(account.prepare, message, self.visibility, language)
+            yield api.Call(lambda: asyncio.to_thread(send), token)
+
+    async def settle(self, message: Message, token: Any, ctx: Context) -> Receipt | None:
+        async with self._account() as account:
+            return await asyncio.to_thread(account.find, message, token)
+
+    async def comments(self, posts: Sequence[str], ctx: Context) -> Sequence[Remark]:
+        async with self._account() as account:
+            return await asyncio.to_thread(account.comments, posts, ctx.now() - api.RECENT)
+
+    async def read(self, url: str, ctx: Context) -> Remark:
+        async with self._account() as account:
+            return await asyncio.to_thread(account.read, url)
+
+    async def tagged(self, tag: str, ctx: Context) -> Sequence[Remark]:
+        async with self._account() as account:
+            return await asyncio.to_thread(account.tagged, tag)
+
+    @asynccontextmanager
+    async def _account(self) -> AsyncIterator["Account"]:
+        from engine.platforms.mastodon.account import Account
+        from engine.platforms.mastodon.connection import Connection
+
+        with closing(Connection(self.server, self.user, self.token_env, self.timeout.total_seconds())) as connection:
+            yield Account(connection)
+
+
+def _rules(limits: dict[str, int]) -> Rules:
+    known = _DEFAULTS | limits
+    return Rules(known["max_length"], url_length=known["url_length"], max_image_bytes=known["max_image_bytes"])
