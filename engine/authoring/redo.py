@@ -1,0 +1,90 @@
+"""Sends items back to a step. It only marks the work: the running engine, or the next run, does it."""
+
+from collections.abc import Collection
+from typing import Any
+
+from engine.base.errors import BadInput, suggest
+from engine.context import Context
+from engine.kinds import Item
+from engine.playbook.compiled import Pipeline, Stage
+from engine.review.decisions import resume_step
+from engine.review.moves import move
+from engine.review.queue import Queue
+
+
+def redo(queue: Queue, item_id: str, step: str, by: str, *, afresh: bool = True, fields: Collection[str] = ()) -> Item:
+    """Redo one item from this step, after reading its queue file. Raises BadInput, with the reason, if it may not be.
+
+    `afresh` has the step fetch and ask anew: for these `fields` only, if any are named. Without it, whatever is stored
+    for unchanged inputs is used again.
+    """
+
+    def decision(item: Item) -> Item:
+        if problems := queue.problems(item):
+            raise BadInput(f"{item.id} is left alone, since its file has an edit that needs mending. {problems[0]}")
+        return send_back(queue.ctx, item, step, by, afresh=afresh, fields=fields)
+
+    return queue.decide(item_id, decision)
+
+
+def steps_to_redo(pipeline: Pipeline, item: Item) -> list[str]:
+    """The ids of the steps from which the item can be redone."""
+    return [stage.id for stage in pipeline.stages if not obstacle(pipeline, item, stage.id)]
+
+
+def obstacle(pipeline: Pipeline, item: Item, step: str) -> str | None:
+    """Why the item cannot be redone from this step, as the end of a sentence."""
+    stage = pipeline.stage(step)
+    if stage is None:
+        return f"its pipeline has no step '{step}'. {suggest(step, pipeline.positions)}".rstrip(".")
+    if item.went_out:
+        return "it went out, or may have"
+    if stage.kind.outward:
+        return f"'{step}' is an outward step, which only an approval lets it try again"
+    if item.step and not pipeline.stage(item.step):
+        return f"it is parked at '{item.step}', a step that is gone"
+    if step != item.step and step not in (other.id for other in passed(pipeline, item)):
+        return f"it has not been through '{step}'"
+    if item.notes.get("edited") and rewrites(pipeline, step):
+        return "a person edited its text"
+    return None
+
+
+def passed(pipeline: Pipeline, item: Item) -> list[Stage]:
+    """The steps that lie behind the item. A list page ends at its split, and what was split off starts there."""
+    stages, made = list(pipeline.stages[: pipeline.position(item.step)]), item.notes.get("made", {})
+    own = [index for index, stage in enumerate(stages) if stage.id in made]
+    if item.step is None and own and stages[own[-1]].kind.changes_record:
+        stages = stages[: own[-1] + 1]
+    splits = [index for index, stage in enumerate(stages) if stage.kind.changes_record and stage.id not in made]
+    return stages[splits[-1] + 1 :] if item.parent and splits else stages
+
+
+def rewrites(pipeline: Pipeline, step: str) -> bool:
+    """Whether an item that goes on at this step has its text written again."""
+    return pipeline.writer is not None and pipeline.position(step) <= pipeline.position(pipeline.writer.id)
+
+
+def send_back(ctx: Context, item: Item, step: str, by: str, *, afresh: bool, fields: Collection[str] = ()) -> Item:
+    """The move itself. A person's corrections and approval stay; the approval counts again if nothing changes."""
+    pipeline = ctx.playbook.pipelines[item.pipeline]
+    if why := obstacle(pipeline, item, step):
+        raise BadInput(f"{item.id} cannot be redone: {why}{'' if why.endswith('?') else '.'}")
+    # It goes no further than a decision would take it, so that it cannot slip past its gate.
+    target = min(step, resume_step(pipeline, item), key=pipeline.position)
+    notes: dict[str, Any] = dict.fromkeys(("resume_at", "rewritten"))
+    notes |= {"feedback": None} if rewrites(pipeline, target) else {}
+    # What was blocked, or failed to go out, comes before a person again whatever the rules say.
+    awaits_person = item.status == "blocked" or (item.status == "failed" and item.approved_revision is not None)
+    notes |= {"approvals": None} if awaits_person else {}
+    return move(
+        ctx,
+        item,
+        f"rewind:{target}",
+        "redo_requested",
+        by=by,
+        notes=notes,
+        details={"to": target, "afresh": afresh, "fields": sorted(fields) or None},
+        generation=item.generation + afresh,
+        touched=item.touched or awaits_person,
+    )
