@@ -28,6 +28,7 @@ def test_a_draft_with_chat_around_it_is_rewritten_once(ws, llm):
 @pytest.mark.parametrize("prompt", ["linkedin_post_v1", "instagram_post_v1"])
 def test_the_shipped_prompts_use_the_record_and_need_only_a_title(ws, llm, prompt):
     book = "{id: 2, title: Woyzeck, author: Büchner, year: 1879, category: Drama, description: Ein Soldat.}"
+    llm.replies("Ein Buch.", "Noch ein Buch.")
     ws.playbook((PLAYBOOK % llm.url).replace("intro_v1", prompt).replace("Faust}", f"Faust}}, {book}")).run()
     bare, full = sorted(llm.prompts, key=len)
     assert all(value in full for value in ("Woyzeck", "Büchner", "1879", "Drama", "Ein Soldat.", "Erfinde nichts"))
