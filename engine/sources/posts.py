@@ -49,7 +49,7 @@ class Posts(RemarkSource):
             try:
                 remarks += await self._post(url, open_items, ctx)
             except Refused as refusal:
-                gone.append(Record("", {}, f"{url} is left out. {refusal}"))
+                gone.append(Record("", {}, f"{refusal} Take it off the list."))
         return [*self.records(ctx, remarks), *gone]
 
     async def _post(self, url: str, open_items: set[str], ctx: Context) -> Sequence[Remark]:

@@ -119,11 +119,14 @@ class Account:
 
     def _search(self, url: str) -> Any:
         """A search also finds posts that merely hold the address, so the result has to be the post itself."""
-        found = self._client.search_v2(url, resolve=True, result_type="statuses").statuses
-        wanted = url.partition("?")[0].partition("#")[0].rstrip("/")
+        wanted = re.sub(r"/?(\?utm_.*|#.*)?$", "", url)
+        found = self._client.search_v2(wanted, resolve=True, result_type="statuses").statuses
         # The web interface shows a post of another server under an address that ends in its id here.
         local_id = wanted.rpartition("/")[2] if wanted.startswith(f"{self._connection.server}/") else None
-        return next((status for status in found if wanted in (status.url, status.uri) or status.id == local_id), None)
+        for status in found:
+            if wanted in (_url(status).rstrip("/"), status.uri) or str(status.id) == local_id:
+                return status
+        return None
 
     def _upload(self, message: Message) -> Any:
         media = self._client.media_post(str(message.image), description=message.alt)

@@ -1,5 +1,6 @@
 """A Mastodon client that repeats no request, and whose errors are the engine's own."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -35,6 +36,8 @@ class Connection:
         """The account, once its token has proved good."""
         if not self._token:
             raise self._needs_token(f"{self._token_env} is not set.")
+        if not re.fullmatch("[!-~]+", self._token):
+            raise self._needs_token(f"{self._token_env} holds more than a token.")
         try:
             with self.translating():
                 me = self.client.account_verify_credentials()

@@ -1,0 +1,90 @@
+"""What a real server does not do on request: unclear outcomes and lost sessions. tests/real has the rest."""
+
+import pytest
+
+from tests.interactions.helpers import BY_RULE, halt_cause, posting, resume, stored
+from tests.interactions.servers import DROP, HANG, BlueskyStandIn
+from tests.support.workspace import eventually
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with BlueskyStandIn() as server:
+        monkeypatch.setenv("BLUESKY_APP_PASSWORD", server.PASSWORD)
+        yield server
+
+
+def post(ws, server, text="Hallo", options="", **platform):
+    return posting(ws, {"adapter": "bluesky", "account": "shop.test", "url": server.url} | platform, text, options, BY_RULE)
+
+
+def test_the_gate_counts_a_link_that_is_appended_later(ws, server):
+    post(ws, server, "a" * 290, "url: 'https://shop.example/faust'").run()
+    assert (ws.statuses(), server.requests) == (["quality_failed"], [])
+
+
+def test_links_and_tags_are_marked_by_their_bytes(ws, server):
+    post(ws, server, "Grüße 📚 #Bücher, siehe https://shop.example/a.").run()
+    (record,) = server.records.values()
+    spans = [(facet["index"]["byteStart"], facet["index"]["byteEnd"]) for facet in record["facets"]]
+    assert [record["text"].encode()[start:end].decode() for start, end in spans] == ["#Bücher", "https://shop.example/a"]
+
+
+@pytest.mark.parametrize("reply", [(500, {}), (200, {}), (200, b"<html>"), HANG, DROP])
+def test_an_unclear_outcome_is_settled_by_the_record_key(ws, server, reply):
+    server.after["createRecord"] = reply
+    post(ws, server, timeout="3s")
+    assert (ws.run(), ws.run(), ws.statuses(), server.count("createRecord")) == (0, 0, ["published"], 1)
+    (uri,) = server.records
+    assert ws.item()["platform_url"] == f"https://bsky.app/profile/{server.DID}/post/{uri.rpartition('/')[2]}"
+
+
+def test_the_record_key_survives_a_kill(ws, server):
+    server.after["createRecord"] = HANG
+    with post(ws, server).running() as engine:
+        eventually(lambda: server.records)
+        engine.kill()
+    assert (ws.run(), ws.statuses(), server.count("createRecord")) == (0, ["published"], 1)
+
+
+@pytest.mark.parametrize(("status", "cause"), [(502, None), (429, "platform_warning"), (307, "unusual_redirect")])
+def test_a_record_that_is_not_there_goes_to_a_person(ws, server, status, cause):
+    server.instead["createRecord"] = status, {}
+    assert (post(ws, server).run(), ws.run(), ws.statuses()) == (1, 0, ["failed_manual_check"])
+    assert (server.count("createRecord"), halt_cause(ws)) == (1, cause)
+
+
+def test_the_session_is_kept_renewed_and_private(ws, server, monkeypatch):
+    server.lifetime = -1
+    post(ws, server).run(dry_run=True)
+    monkeypatch.delenv("BLUESKY_APP_PASSWORD")
+    assert (ws.run(), ws.statuses()) == (0, ["published"])
+    assert (server.count("createSession"), server.count("refreshSession")) == (1, 1)
+    assert (ws.storage / "sessions/social.json").stat().st_mode & 0o777 == 0o600
+    assert not any(secret in stored(ws) for secret in (server.PASSWORD, *server.issued))
+
+
+@pytest.mark.parametrize("file", [None, "", "[]", '{"cookies": []}'])
+def test_a_revoked_or_broken_session_is_replaced(ws, server, file):
+    post(ws, server).run(dry_run=True)
+    server.valid = set()
+    if file is not None:
+        ws.write("storage/sessions/social.json", file)
+    assert (ws.run(), ws.statuses(), server.count("createSession")) == (0, ["published"], 2)
+
+
+@pytest.mark.parametrize("password", ["", "falsch-falsch"])
+def test_without_a_good_password_it_is_blocked_and_not_lost(ws, server, monkeypatch, password):
+    monkeypatch.setenv("BLUESKY_APP_PASSWORD", password)
+    assert (post(ws, server).run(), ws.statuses(), halt_cause(ws)) == (1, ["blocked"], "login_required")
+    assert "in BLUESKY_APP_PASSWORD, and run `engine resume`" in ws.item()["reason"]
+    assert "falsch-falsch" not in stored(ws)
+    monkeypatch.setenv("BLUESKY_APP_PASSWORD", server.PASSWORD)
+    resume(ws)
+    ws.move(ws.file("attention"), "approved")
+    assert (ws.run(), len(server.records)) == (0, 1)
+
+
+def test_a_restricted_account_halts(ws, server):
+    server.instead["createSession"] = 401, {"error": "AccountTakedown", "message": "Account has been taken down"}
+    assert (post(ws, server).run(), ws.statuses(), halt_cause(ws)) == (1, ["blocked"], "account_restricted")
