@@ -1,0 +1,108 @@
+"""The `tests:` of a playbook, which `engine test` runs."""
+
+from collections.abc import Collection, Mapping
+from datetime import UTC
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from engine.base.clock import parse_moment
+from engine.base.errors import suggest
+from engine.base.options import Options
+from engine.base.tables.row import entry_row
+from engine.kinds import Check, registered
+from engine.playbook.machine import STATUSES
+
+if TYPE_CHECKING:
+    from engine.playbook.compiled import Pipeline
+    from engine.playbook.scope import Scope
+
+LEFT_OUT = "left_out"
+"""Stands for the status when the record does not meet its source's `where`."""
+
+
+def _moment(written: str) -> str:
+    parse_moment(written, UTC)
+    return written
+
+
+Moment = Annotated[str, AfterValidator(_moment)]
+
+
+class Given(Options):
+    """All that a test's item meets of the world."""
+
+    record: dict[str, Any]
+    """The record, with its columns named as in the source."""
+    pages: dict[str, str] = {}
+    """By URL: the file of a saved page, PDF or image, or the HTML itself."""
+    replies: dict[str, Any] = {}
+    """By a step's id: what the model answers there, as text or JSON. A list is answered in turn; its last repeats."""
+    now: Moment = "2027-01-04 08:00"
+    """The time, in the playbook's zone. The default is a Monday."""
+    approve: bool = False
+    """A person approves the item when it comes up for review."""
+
+
+class Expect(Options):
+    """What has to be true once the item rests. What is left out is not looked at."""
+
+    status: str | None = None
+    """The item's status, or left_out for a record that does not meet `where`."""
+    review: bool | None = None
+    """Whether it waits for a person in pending/."""
+    reason: str | None = None
+    """A part of the reason why it waits or stopped."""
+    failed_checks: list[str] | None = None
+    """Exactly the checks that its text fails."""
+    text: str | None = None
+    """The whole text."""
+    contains: list[str] = []
+    """Passages that the text must hold."""
+    lacks: list[str] = []
+    """Passages that it must not hold."""
+    fields: dict[str, Any] = {}
+    """Values of fields. A field without a value is null."""
+    doubts: list[str] | None = None
+    """Exactly the fields that are in doubt."""
+    scheduled_at: Moment | None = None
+    """When it is to go out."""
+    items: int | None = Field(None, ge=0)
+    """How many items a `split` makes. The other keys then speak of the first of them."""
+
+
+class Case(Options):
+    """One record on its way through the real steps, with no network and no outward effect."""
+
+    name: str = Field(min_length=1)
+    """What the test shows."""
+    pipeline: str | None = None
+    """Needed when the playbook has more than one."""
+    platform: str | None = None
+    """Default: the pipeline's first. A disabled one can be tested too."""
+    given: Given
+    """The record, saved pages, model replies and the time."""
+    expect: Expect
+    """What becomes of the item."""
+
+    def examine(self, pipelines: Mapping[str, "Pipeline | None"], scope: "Scope") -> None:
+        """Report the names that the playbook lacks. A pipeline that is None has faults of its own."""
+        if not self.expect.model_fields_set:
+            scope.at("expect").fault("The test expects nothing. Add the likes of `status: checked`.", at_key=True)
+        if problem := entry_row(1, self.given.record).problem:
+            scope.at("given", "record").fault(problem)
+        _known(self.expect.status, (*STATUSES, LEFT_OUT), "status", scope.at("expect", "status"))
+        for index, check in enumerate(self.expect.failed_checks or ()):
+            _known(check, registered(Check), "check", scope.at("expect", "failed_checks", index))
+        _known(self.pipeline, pipelines, "pipeline", scope.at("pipeline"))
+        if self.pipeline is None and len(pipelines) > 1:
+            scope.fault(f"Say which pipeline the test is for, with `pipeline:`. {suggest('', pipelines)}")
+        elif pipeline := pipelines.get(self.pipeline or next(iter(pipelines), "")):
+            _known(self.platform, [name for name in pipeline.platforms if name], "platform", scope.at("platform"))
+            for step in self.given.replies:
+                _known(step, pipeline.positions, "step", scope.at("given", "replies", step), at_key=True)
+
+
+def _known(name: str | None, names: Collection[str], what: str, scope: "Scope", *, at_key: bool = False) -> None:
+    if name is not None and name not in names:
+        scope.fault(f"Unknown {what} '{name}'. {suggest(name, names)}", at_key=at_key)
