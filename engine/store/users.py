@@ -1,0 +1,68 @@
+"""The people who may use the web admin, and their passes: sessions, links, invitations and API tokens."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from engine.base.clock import stamp
+from engine.store.database import Database
+
+
+@dataclass(frozen=True)
+class User:
+    name: str
+    role: str
+    password: str | None
+    """Its hash."""
+
+
+class Users:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def all(self) -> list[User]:
+        return [User(*row) for row in self._db.execute("SELECT name, role, password FROM users ORDER BY name")]
+
+    def get(self, name: str) -> User | None:
+        return next((user for user in self.all() if user.name == name), None)
+
+    def set_role(self, name: str, role: str) -> None:
+        """Adds the user if there is none."""
+        sql = "INSERT INTO users VALUES (?, ?, NULL, ?) ON CONFLICT DO UPDATE SET role = excluded.role"
+        self._db.execute(sql, [name, role, stamp(self._db.clock.now())])
+
+    def set_password(self, name: str, hashed: str) -> None:
+        """Ends the user's sessions, links and invitations."""
+        with self._db.transaction():
+            self._db.execute("UPDATE users SET password = ? WHERE name = ?", [hashed, name])
+            self._db.execute("DELETE FROM passes WHERE user = ? AND kind != 'token'", [name])
+
+    def remove(self, name: str) -> None:
+        self._db.execute("DELETE FROM users WHERE name = ?", [name])
+
+    def add_pass(self, digest: str, name: str, kind: str, lasts: timedelta | None, label: str | None) -> None:
+        now = self._db.clock.now()
+        row = {"digest": digest, "user": name, "kind": kind, "label": label, "created_at": stamp(now)}
+        with self._db.transaction():
+            self._db.execute("DELETE FROM passes WHERE expires_at <= ?", [stamp(now)])
+            self._db.insert("passes", row | {"expires_at": stamp(now + lasts) if lasts else None})
+
+    def holder(self, digest: str, kind: str) -> User | None:
+        sql = """SELECT name, role, password FROM passes JOIN users ON name = user
+                 WHERE digest = ? AND kind = ? AND (expires_at IS NULL OR expires_at > ?)"""
+        rows = self._db.execute(sql, [digest, kind, stamp(self._db.clock.now())]).fetchall()
+        return User(*rows[0]) if rows else None
+
+    def end_pass(self, digest: str) -> None:
+        self._db.execute("DELETE FROM passes WHERE digest = ?", [digest])
+
+    def end_passes(self, name: str, kind: str) -> None:
+        self._db.execute("DELETE FROM passes WHERE user = ? AND kind = ?", [name, kind])
+
+    def tokens(self, name: str) -> list[dict[str, Any]]:
+        sql = "SELECT id, label, created_at FROM passes WHERE user = ? AND kind = 'token' ORDER BY id"
+        return list(self._db.rows(sql, [name]))
+
+    def revoke(self, name: str, token_id: int) -> bool:
+        sql = "DELETE FROM passes WHERE user = ? AND kind = 'token' AND id = ?"
+        return bool(self._db.execute(sql, [name, token_id]).rowcount)
