@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 _MACHINERY = "script, style, template, svg, canvas, iframe, object > param, datalist, input, textarea, link, meta"
 _CONSENT = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("cookie", "consent"))
 _BANNER = re.compile(r"banner|bar|notice|hinweis|popup|modal|dialog|overlay|consent|law|box", re.I)
+_HIDDEN = "span[style*='display:none' i], span[style*='display: none' i], span[hidden]"
 _LONG_CHOICE = 12
 _FILE_NAME = re.compile(r"\S+\.(jpe?g|png|gif|svg|webp)", re.I)
 
@@ -16,7 +17,10 @@ def drop_machinery(tree: LexborHTMLParser) -> None:
     banners = [node for node in tree.css(_CONSENT) if _is_banner(node)]
     choices = [node for node in tree.css("select") if len(node.css("option")) > _LONG_CHOICE]
     unchosen = [option for node in choices for option in node.css("option:not([selected])")]
-    for node in (*tree.css(_MACHINERY), *banners, *unchosen):
+    pleas = [node for node in tree.css("noscript") if "javascript" in node.text().lower() and len(node.text()) < 300]
+    # Such a word stands inside an e-mail address, to mislead harvesters.
+    decoys = [node for node in tree.css(_HIDDEN) if node.parent and "@" in node.parent.text() and _is_word(node)]
+    for node in (*tree.css(_MACHINERY), *banners, *unchosen, *pleas, *decoys):
         node.remove(recursive=False)
 
 
@@ -25,7 +29,8 @@ def drop_decoration(tree: LexborHTMLParser) -> None:
     seen = set()
     for image in tree.css("img"):
         alt = " ".join((image.attributes.get("alt") or "").split())
-        if alt and alt not in seen and not _FILE_NAME.fullmatch(alt):
+        is_caption = image.parent and image.parent.tag in ("a", "figure") and alt in image.parent.text()
+        if alt and alt not in seen and not is_caption and not _FILE_NAME.fullmatch(alt):
             image.insert_before(f" {alt} ")
         seen.add(alt)
         image.remove(recursive=False)
@@ -34,6 +39,24 @@ def drop_decoration(tree: LexborHTMLParser) -> None:
             node.insert_before(" ")
             node.insert_after(" ")
         node.unwrap(delete_empty=True)
+
+
+def move_abbreviations(tree: LexborHTMLParser) -> None:
+    """Each is spelt out once, at the end, so that the sentences stay as a reader sees them."""
+    meanings: dict[str, None] = {}
+    for node in tree.css("abbr, acronym"):
+        short, meaning = node.text().strip(), (node.attributes.get("title") or "").strip()
+        if meaning and sum(map(str.isupper, short)) > 1:
+            meanings[f"{short}: {meaning}"] = None
+        node.unwrap(delete_empty=True)
+    if meanings and tree.body:
+        paragraph = tree.create_node("p")
+        paragraph.insert_child("; ".join(meanings))
+        tree.body.insert_child(paragraph)
+
+
+def _is_word(node: LexborNode) -> bool:
+    return "@" not in node.text() and len(node.text()) < 25 and not any(map(str.isdigit, node.text()))
 
 
 def _is_banner(node: LexborNode) -> bool:

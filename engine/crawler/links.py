@@ -10,8 +10,13 @@ from engine.crawler.page import Link
 
 _NAMED_MENU = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("nav", "menu"))
 _MENU_NAME = re.compile(r"(\b|_|main|sub|top|meta|side|foot|head)(nav|navi|navigation|navbar|menue?)(\b|_|\d)", re.I)
-_FRAME = ":is(header, footer, [role=banner], [role=contentinfo], #header, #footer):not(main *, article *) a"
-_PLACE = "[class*=breadcrumb i] a, [id*=breadcrumb i] a, [aria-label*=breadcrumb i] a, [class*=rootline i] a"
+_FRAME = ":is(header, footer, [role=banner], [role=contentinfo], #header, #footer):not(main *, article *)"
+_PLACE = (
+    ":is([class*=breadcrumb i], [id*=breadcrumb i], [aria-label*=breadcrumb i], [class*=rootline i]) a, "
+    "a[aria-current], li:is(.active, .current) > a"
+)
+_JUMP = re.compile(r"(skip|jump|back|go) to\b|(\w+ )?(zu[mr] (seitenanfang|\w*inhalt|\w*navigation)|nach oben)", re.I)
+_IMAGE = re.compile(r"\.(jpe?g|png|gif|webp)$", re.I)
 _PROSE = "p a, dd a, main a, article a, [role=main] a"
 _MIN_MENU = 4
 _MAX_LABEL = 60
@@ -29,30 +34,45 @@ def base_of(tree: LexborHTMLParser, url: str) -> str:
 
 def rewrite(tree: LexborHTMLParser, url: str, base: str) -> list[Link]:
     """Drop the entries of the site's menus, and the targets that no reader would ask for. Returns every link."""
-    menus, frame = _menu_entries(tree), _ids(tree, _FRAME)
-    place, prose = _ids(tree, _PLACE), _ids(tree, _PROSE)
+    menus, place, prose = _menu_entries(tree), _ids(tree, _PLACE), _ids(tree, _PROSE)
+    around = menus | place | _ids(tree, f"{_FRAME} a")
+    droppable = menus - place
     site, found = site_of(url), dict[Link, None]()
     for node in tree.css("a"):
-        href, label, node_id = (node.attributes.get("href") or "").strip(), words(node), node.mem_id
+        href, label = (node.attributes.get("href") or "").strip(), words(node)
         if href.lower().startswith(("mailto:", "tel:")):
             _spell_out(node, href, label)
             continue
-        target = "" if href.startswith("#") or not href else without_tracking(joined(base, href) or "")
-        is_page = is_web(target) or target.startswith("file:")
-        is_own = not is_page or site_of(target) == site
-        in_content = node_id not in menus and node_id not in frame and node_id not in place
-        if is_page:
-            found[Link(target, label[:200], in_content)] = None
-        if node_id in menus and node_id not in place and is_own and not _names_something(node, target, label):
+        target = _target(base, href)
+        link = Link(target, label[:200], node.mem_id not in around)
+        is_own, is_new = not target or site_of(target) == site, link not in found
+        found[link] = None
+        in_menu = node.mem_id in droppable and is_own and not _names_something(node, link)
+        if in_menu or (href.startswith("#") and _JUMP.match(label)):
             node.remove(recursive=False)
-        elif is_web(target) and _worth_its_target(target, url, label, is_own, in_content and node_id in prose):
-            node.attrs["href"] = target + "".join(href.partition("#")[1:])
-            if "title" in node.attributes:
-                del node.attrs["title"]
+        elif is_new and is_web(target) and _worth_its_target(link, url, is_own, node.mem_id in prose):
+            _point_at(node, target + "".join(href.partition("#")[1:]), label)
         else:
             _unlink(node)
-    frames = [joined(base, node.attributes["src"] or "") for node in tree.css("frame[src]")]
-    return [*found, *(Link(target, "", True) for target in frames if target)]
+    frames = [Link(_target(base, node.attributes["src"] or ""), "", True) for node in tree.css("frame[src]")]
+    return [link for link in (*found, *frames) if link.url]
+
+
+def _target(base: str, href: str) -> str:
+    """Empty unless the link leads to a page."""
+    target = joined(base, href) if href and not href.startswith("#") else None
+    leads_on = target and (is_web(target) or (target.startswith("file:") and base.startswith("file:")))
+    return without_tracking(target) if target and leads_on else ""
+
+
+def _point_at(node: LexborNode, target: str, label: str) -> None:
+    if not label and not node.css_first("img[alt]:not([alt=''])"):
+        node.insert_before(f" {target} ")
+        _unlink(node)
+        return
+    node.attrs["href"] = target
+    if "title" in node.attributes:
+        del node.attrs["title"]
 
 
 def _ids(tree: LexborHTMLParser, selector: str) -> set[int]:
@@ -62,7 +82,7 @@ def _ids(tree: LexborHTMLParser, selector: str) -> set[int]:
 def _menu_entries(tree: LexborHTMLParser) -> set[int]:
     named = [node for node in tree.css(_NAMED_MENU) if _MENU_NAME.search(f"{node.id} {node.attributes.get('class')}")]
     entries = set()
-    for node in (*tree.css("nav, [role=navigation], [role=menu], [role=menubar]"), *named):
+    for node in (*tree.css("nav, [role=navigation], [role=menu], [role=menubar]"), *named, *tree.css(f"{_FRAME} ul")):
         if node.tag in ("html", "body") or node.css_first("main, article, h1:not(:has(a))"):
             continue
         inside = node.css("a")
@@ -73,19 +93,21 @@ def _menu_entries(tree: LexborHTMLParser) -> set[int]:
     return entries - _ids(tree, "article a")
 
 
-def _names_something(node: LexborNode, target: str, label: str) -> bool:
-    """The link to the home page often is the only place that names the institution."""
-    is_home = bool(target) and urlsplit(target).path.count("/") <= 2 and len(urlsplit(target).path.strip("/")) <= 2
-    return is_home or len(label) > _MAX_LABEL or node.css_first("img[alt]") is not None
+def _names_something(node: LexborNode, link: Link) -> bool:
+    """The logo or the link to the home page often is the only place that names the institution."""
+    is_home = bool(link.url) and len(urlsplit(link.url).path.strip("/")) <= len("de")
+    is_document = link.url.lower().endswith(".pdf")
+    return is_home or is_document or len(link.text) > _MAX_LABEL or node.css_first("img[alt]") is not None
 
 
-def _worth_its_target(target: str, url: str, label: str, is_own: bool, in_prose: bool) -> bool:
-    if len(target) > _MAX_TARGET or likeness(target) == likeness(url):
+def _worth_its_target(link: Link, url: str, is_own: bool, in_prose: bool) -> bool:
+    parts = urlsplit(link.url)
+    if len(link.url) > _MAX_TARGET or likeness(link.url) == likeness(url) or _IMAGE.search(parts.path):
         return False
     if not is_own:
         # A button that shares the page carries the page's own address.
-        return not site_of(url) or site_of(url) not in unquote(urlsplit(target).query)
-    return bool(label) and (in_prose or urlsplit(target).path.lower().endswith(".pdf"))
+        return not site_of(url) or f"{site_of(url)}{urlsplit(url).path}" not in unquote(parts.query)
+    return bool(link.text) and ((in_prose and link.in_content) or parts.path.lower().endswith(".pdf"))
 
 
 def _spell_out(node: LexborNode, href: str, label: str) -> None:

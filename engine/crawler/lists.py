@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from engine.crawler.addresses import is_web, joined, without_tracking
 from engine.crawler.links import base_of, words
@@ -19,14 +19,6 @@ class Entry:
     text: str
     link: str
     html: str
-
-
-def is_selector(selector: str) -> bool:
-    try:
-        LexborHTMLParser("").css(selector)
-    except SelectolaxError:
-        return False
-    return True
 
 
 class ListPage:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from selectolax.lexbor import LexborHTMLParser
@@ -17,21 +18,31 @@ _OPTIONS = ConversionOptions(
     compact_tables=True,
     hidden_content="all",  # Closed tabs and accordions hold facts.
     bullets="-",
+    sup_symbol="^",  # Or a footnote's number would become a digit of the amount before it.
     highlight_style="none",
     include_blockquote_citations=False,
 )
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff\x00-\x08]")
 _EMPTY_LINE = re.compile(r"^[ \t>*#|-]*$(?<!--- \|)", re.M)
+_LEADING_ESCAPE = re.compile(r"^([ >-]*\d*)\\(?=[.)*+#>-])", re.M)
 _REFRESH = re.compile(r"\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.I)
 _DESCRIBING = (
     "meta[property^='og:'], meta[name=description i], meta[name=author i], meta[name=keywords i], "
     "meta[name^='dc.' i], meta[name^=citation_], [itemprop][content], time[datetime], main img, article img"
 )
 _STUB_LENGTH = 500
+_MAX_UNCLOSED = 10_000
+_TOO_DEEP = "nests its elements too deeply to be read. Save it as a PDF, and name that file."
 
 
-def from_html(html: str, url: str) -> Document:
+def from_html(html: str, url: str, ignore: Sequence[str] = ()) -> Document:
+    """`ignore` holds CSS selectors of what to leave out. Raises Unusable."""
+    # The parser's time grows with the square of the depth, and it cannot be interrupted.
+    if html.count("<div") - html.count("</div") > _MAX_UNCLOSED:
+        raise Unusable(_TOO_DEEP)
     tree = LexborHTMLParser(html)
+    for node in [node for selector in ignore for node in tree.css(selector) if node.tag != "html"]:
+        node.remove(recursive=False)
     base = links.base_of(tree, url)
     heading = tree.css_first("head > title") or tree.css_first("h1")
     title = links.words(heading) if heading else ""
@@ -39,6 +50,7 @@ def from_html(html: str, url: str) -> Document:
     clutter.drop_machinery(tree)
     found = links.rewrite(tree, url, base)
     clutter.drop_decoration(tree)
+    clutter.move_abbreviations(tree)
     tables.flatten(tree)
     text = _markdown(tree.body.html or "" if tree.body else "")
     forwards = forward and forward != url and is_web(url) and len(text) < _STUB_LENGTH
@@ -54,8 +66,11 @@ def _markdown(html: str) -> str:
         result = convert(html, _OPTIONS)
     except Exception as error:  # The converter's errors share no base class.
         raise Unusable(f"cannot be turned into text ({error}). Save it as a PDF, and name that file.") from None
+    if any("depth" in warning.message.lower() for warning in result.warnings):
+        raise Unusable(_TOO_DEEP)
     text = unicodedata.normalize("NFC", _INVISIBLE.sub("", result.content or "")).replace("\u00a0", " ")
-    text = "\n".join(line.rstrip() for line in _EMPTY_LINE.sub("", text).split("\n"))
+    text = _LEADING_ESCAPE.sub(r"\1", _EMPTY_LINE.sub("", text))
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
     return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 

@@ -3,20 +3,24 @@
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _MAX_SPAN = 100
-_MAX_COPIES = 20_000
+_MAX_COPIED = 2_000_000
+"""Characters a page."""
 _PARTS = ("thead", "tbody", "tfoot")
 
 
 def flatten(tree: LexborHTMLParser) -> None:
     """A table that only lays the page out becomes paragraphs, and a cell stands in each row that it spans."""
-    room = _MAX_COPIES
+    room = _MAX_COPIED
     layouts = {table.mem_id for table in tree.css("table:has(table, h1, h2), table[role=presentation]")}
     for table in tree.css("table"):
         groups = [group for group in table.iter() if group.tag in _PARTS]
         rows = [[row for row in group.iter() if row.tag == "tr"] for group in groups]
         if table.mem_id in layouts or all(len(_cells(row)) < 2 for group in rows for row in group):
-            _unwrap(table, groups, [row for group in rows for row in group])
-        elif table.css_first("[rowspan]"):
+            _unwrap(table, groups, [row for group in rows for row in group], tree.create_node("hr"))
+            continue
+        _part_lines(table)
+        _narrow(table, max(len(_cells(row)) for group in rows for row in group))
+        if table.css_first("[rowspan]"):
             for group in rows:
                 room = _repeat_spanning(group, room)
 
@@ -25,12 +29,32 @@ def _cells(row: LexborNode) -> list[LexborNode]:
     return [cell for cell in row.iter() if cell.tag in ("td", "th")]
 
 
-def _unwrap(table: LexborNode, groups: list[LexborNode], rows: list[LexborNode]) -> None:
+def _unwrap(table: LexborNode, groups: list[LexborNode], rows: list[LexborNode], gap: LexborNode) -> None:
     for cell in [cell for row in rows for cell in _cells(row)]:
-        cell.insert_after(LexborHTMLParser("<hr>").css("hr")[0])
+        cell.insert_before(gap)
+        cell.insert_after(gap)
         cell.unwrap(delete_empty=True)
     for node in (*rows, *groups, table):
         node.unwrap(delete_empty=True)
+
+
+def _part_lines(table: LexborNode) -> None:
+    """A cell becomes one line, in which two names must not run into one."""
+    for node in table.css("br, li, p"):
+        following = node.next
+        while following is not None and following.is_text_node and not following.text().strip():
+            following = following.next
+        before = node.prev if node.tag == "br" else node
+        ending = before.text().rstrip()[-1:] if before is not None else ""
+        if following is not None and following.text().strip() and ending not in ".,:;-":
+            (node.insert_before if node.tag == "br" else node.insert_child)(";")
+
+
+def _narrow(table: LexborNode, widest: int) -> None:
+    """colspan=99 is how some authors say "the whole row"."""
+    for cell in table.css("[colspan]"):
+        if _span(cell, "colspan") > 2 * widest + 10:
+            cell.attrs["colspan"] = str(widest)
 
 
 def _span(cell: LexborNode, name: str) -> int:
@@ -39,15 +63,15 @@ def _span(cell: LexborNode, name: str) -> int:
 
 
 def _repeat_spanning(rows: list[LexborNode], room: int) -> int:
-    """Returns how many more copies the page may get."""
+    """Returns how much more may be copied."""
     hanging: dict[int, tuple[LexborNode, int]] = {}
     for number, row in enumerate(rows):
         own, column = _cells(row), 0
         while own or any(place >= column and last >= number for place, (_, last) in hanging.items()):
             above, last = hanging.get(column, (None, -1))
             if above and last >= number and room > 0:
-                own[0].insert_before(above) if own else row.insert_child(above)
-                column, room = column + _span(above, "colspan"), room - 1
+                (own[0].insert_before if own else row.insert_child)(above)
+                column, room = column + _span(above, "colspan"), room - len(above.html or "")
             elif own:
                 cell = own.pop(0)
                 if "rowspan" in cell.attributes:

@@ -1,6 +1,5 @@
 """What the sources share whose one document lies on the web or beside the playbook."""
 
-import os
 from abc import abstractmethod
 from collections.abc import Collection
 from pathlib import Path
@@ -12,6 +11,7 @@ from engine.crawler.addresses import host_of, is_web, without_password
 from engine.crawler.page import Fetch, Page
 from engine.kinds import Source
 from engine.playbook.scope import Scope
+from engine.sources.keyed import file_stamp, in_workspace
 
 MAX_BYTES = 53 * MB
 """The 50 MiB that the sitemap protocol allows."""
@@ -33,7 +33,7 @@ class Located(Source):
                 scope.at(self.kind).fault(f"'{self._name}' is not a valid URL. Check its spelling.")
             return
         self._file = scope.path(self.location)
-        self._name = Path(os.path.relpath(self._file, scope.workspace.root)).as_posix()
+        self._name = in_workspace(self._file, scope)
         if not self._file.is_file():
             scope.files[self._file] = None
             scope.at(self.kind).fault(f"There is no file {shown(self._file)}. A URL has to start with https://.")
@@ -48,13 +48,7 @@ class Located(Source):
         return f"{self.kind}:{self._name}"
 
     def stamp(self, ctx: Context) -> str | None:
-        if not self._file:
-            return None
-        try:
-            found = self._file.stat()
-        except OSError:
-            return "missing"
-        return f"{found.st_mtime_ns}/{found.st_ctime_ns}/{found.st_size}"
+        return file_stamp(self._file) if self._file else None
 
     def watched(self) -> Collection[Path]:
         return [self._file] if self._file else []

@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -12,7 +13,8 @@ from engine.crawler.addresses import site_of
 from engine.crawler.page import Forbidden, Page, Passing
 from engine.crawler.subpages import joined_pages, promising
 from engine.kinds import Done, Item, ItemError, Outcome
-from engine.steps.visiting import Visiting, shown_page
+from engine.playbook.scope import Scope
+from engine.steps.visiting import Visiting, check_selector, shown_page
 from engine.store.pages import Pages
 
 ENTRY = "entry_html"
@@ -35,6 +37,23 @@ class Crawl(Visiting):
     """Also read up to this many linked pages and PDFs of the same site, the most promising first."""
     prefer: list[str] = []
     """Subpages come first whose link text or path holds one of these words."""
+    ignore: list[str] = []
+    """CSS selectors of parts to leave out, such as a news box that changes every day."""
+
+    def load(self, scope: Scope) -> None:
+        super().load(scope)
+        for number, selector in enumerate(self.ignore):
+            check_selector(selector, scope.at("ignore", number))
+
+    async def open(self, url: str, ctx: Context, since: datetime | None) -> Page:
+        page = await super().open(url, ctx, since)
+        if not self.ignore or not page.html:
+            return page
+        from engine.crawler.markdown import from_html
+
+        # From the stored HTML, so that a changed `ignore` needs no fetch.
+        document = await asyncio.to_thread(from_html, Pages(ctx.store.db).html(page.html), page.url, self.ignore)
+        return replace(page, text=document.text, links=document.links, markup=document.markup)
 
     def provides(self) -> Mapping[str, Collection[str] | None]:
         return {"page": ("url", "title", "text", "parts")}
@@ -67,7 +86,7 @@ class Crawl(Visiting):
 
         ctx.used.add("text")
         pages, url = Pages(ctx.store.db), self.address(item, ctx)
-        entry = from_html(pages.html(item.source[ENTRY]), url).as_page(url, pages)
+        entry = from_html(pages.html(item.source[ENTRY]), url, self.ignore).as_page(url, pages)
         return replace(entry, title=item.source["title"])
 
     async def _with_subpages(self, main: Page, ctx: Context, since: datetime | None) -> tuple[list[Page], list[str]]:

@@ -12,7 +12,7 @@ from engine.crawler.addresses import likeness
 from engine.kinds import Item, ItemError, Outcome, Record, Split, Wait
 from engine.playbook.scope import Scope
 from engine.steps.crawl import ENTRY
-from engine.steps.visiting import Visiting, shown_page
+from engine.steps.visiting import Visiting, check_selector, shown_page
 from engine.store.pages import Pages
 
 if TYPE_CHECKING:
@@ -43,14 +43,12 @@ class SplitList(Visiting):
     """A list with more pages than this fails, so that none is cut short unnoticed."""
 
     def load(self, scope: Scope) -> None:
-        from engine.crawler.lists import is_selector
-
         super().load(scope)
         if bool(self.entries) == bool(self.links or self.pattern):
             scope.fault("'split' needs either `links` or `pattern`, or else `entries`.")
         for name in ("links", "entries", "next"):
-            if (selector := getattr(self, name)) and not is_selector(selector):
-                scope.at(name).fault(f"'{selector}' is not a CSS selector. Write the likes of \"ul.projects a\".")
+            if selector := getattr(self, name):
+                check_selector(selector, scope.at(name))
         try:
             re.compile(self.pattern or "")
         except re.error as error:

@@ -136,3 +136,12 @@ class Visiting(Step):
 def shown_page(url: str) -> str:
     """A saved page goes by its path."""
     return url if is_web(url) else unquote(urlsplit(url).path).lstrip("/")
+
+
+def check_selector(selector: str, scope: Scope) -> None:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
+    try:
+        LexborHTMLParser("").css(selector)
+    except SelectolaxError:
+        scope.fault(f"'{selector}' is not a CSS selector. Write the likes of \"ul.projects a\".")

@@ -1,6 +1,9 @@
 import json
+import socket
 
 import pytest
+
+from engine.crawler.addresses import public_socket
 
 
 class Crawling:
@@ -28,3 +31,13 @@ class Crawling:
 @pytest.fixture
 def crawl(ws, web):
     return Crawling(ws, web)
+
+
+@pytest.fixture
+def only_first_is_public(web, monkeypatch):
+    """`web` passes for a public site, while the address rule holds for `other_web`."""
+
+    def guarded(info):
+        return socket.socket(*info[:3]) if info[4][1] == web.port else public_socket(info)
+
+    monkeypatch.setattr("engine.crawler.fetcher.public_socket", guarded)

@@ -1,0 +1,33 @@
+def test_a_rendered_page_gets_its_data_and_reaches_nothing_forbidden(crawl, ws, web, other_web, only_first_is_public):
+    private, script = other_web.url, {"Content-Type": "text/javascript"}
+    web.pages["/robots.txt"] = "User-agent: *\nDisallow: /intern"
+    web.pages["/app"] = f"""<div id=app></div><script src=/app.js></script><script src={private}/a.js></script>
+        <img src={private}/a.png><iframe src={private}/frame></iframe><link rel=prefetch href={private}/next>"""
+    web.pages["/app.js"] = web.Response(
+        f"""
+        for (const url of ["{private}/data", "/away", "/intern"]) fetch(url);
+        new WebSocket("{private.replace("http", "ws")}/socket");
+        navigator.sendBeacon("{private}/beacon");
+        const inside = 'fetch("{private}/worker"); new WebSocket("{private.replace("http", "ws")}/inner")';
+        new Worker(URL.createObjectURL(new Blob([inside])));
+        new SharedWorker(URL.createObjectURL(new Blob([inside])));
+        fetch("/api", {{method: "POST", body: location.hash}}).then(r => r.text()).then(text => app.innerText = text);
+        """,
+        headers=script,
+    )
+    web.pages["/away"] = web.redirect(f"{private}/data")
+    web.pages["/api"] = lambda request: f"Förderung für {request.body.decode()}"
+    web.pages |= {"/old": "<script>location = '/new'</script>", "/new": "<script>document.write('Neu')</script>"}
+    page = crawl("/app#/labor", "/old", browser=True, http={"allow_private": False})
+    assert (page["text"], page["url"]) == ("Förderung für #/labor", f"{web.url}/app#/labor")
+    moved = crawl.items()[1].data["page"]
+    assert (moved["text"], moved["url"]) == ("Neu", f"{web.url}/new")
+    assert not other_web.paths()
+    assert sorted(web.paths()) == ["/api", "/app", "/app.js", "/away", "/new", "/old"]
+
+
+def test_without_a_browser_the_reason_says_how_to_get_one(crawl, ws, web, monkeypatch):
+    monkeypatch.setenv("ENGINE_CHROMIUM", "no-such-browser")
+    web.pages["/app"] = "<div id=app></div>"
+    crawl("/app", browser=True)
+    assert "ENGINE_CHROMIUM" in ws.item()["reason"]

@@ -1,0 +1,76 @@
+import pytest
+
+from tests.crawler.samples import links
+
+APPROVED = [{"crawl": {"refresh": "30d", "subpages": 1}}, {"approve": {"rules": [{"then": "approve"}]}}]
+
+
+@pytest.fixture
+def live(crawl, ws, web):
+    """A finished profile, and a function that lets time pass and returns it."""
+    ws.set_time("2027-01-01")
+    web.pages |= {"/p": "<p>Alt" + links("/p/team"), "/p/team": "<p>Ada"}
+    crawl("/p", steps=APPROVED)
+    web.requests.clear()
+
+    def later(**duration):
+        ws.pass_time(**duration)
+        ws.run()
+        return crawl.items()[0]
+
+    return later
+
+
+@pytest.mark.parametrize(("given", "asked"), [("ETag", "If-None-Match"), ("Last-Modified", "If-Modified-Since")])
+def test_a_refresh_asks_whether_the_page_changed(live, web, given, asked):
+    fresh = web.Response("<p>Neu", headers={given: "v2"})
+    web.pages["/p"] = lambda request: web.Response(status=304) if request.headers[asked] == "v2" else fresh
+    assert (live(days=29).revision, web.requests) == (1, [])
+    assert live(days=2).data["page"]["text"] == "Neu"
+    item = live(days=31)
+    assert (item.status, item.revision, web.requests[-1].headers[asked]) == ("approved", 2, "v2")
+
+
+def test_noise_in_the_html_is_no_change_and_structured_data_is(live, web):
+    web.pages["/p"] += "<script>nonce=7</script><meta name=csrf content=8><nav><a href=/neu>Neues</a></nav>"
+    assert live(days=31).revision == 1
+    assert web.paths() == ["/p", "/p/team"]
+    web.pages["/p"] += '<script type="application/ld+json">{"name": "Labor"}</script>'
+    assert live(days=31).revision == 2
+
+
+@pytest.mark.parametrize("path", ["/p", "/p/team"])
+def test_a_passing_failure_changes_nothing(live, web, path):
+    web.pages[path] = web.Response(status=500)
+    item = live(days=31)
+    assert path in web.paths()
+    assert (item.status, item.revision, item.live_revision) == ("approved", 1, 1)
+
+
+def test_a_failed_refresh_is_tried_again_soon_and_in_the_end_reported(live, web):
+    web.pages["/p"] = web.Response(status=500)
+    live(days=31)
+    web.pages["/p"] = "<p>Neu"
+    assert live(hours=2).data["page"]["text"] == "Neu"
+    web.pages["/p"] = web.Response(status=500)
+    items = [live(days=31) for _ in range(7)]
+    assert [item.status for item in items] == ["approved"] * 6 + ["failed"]
+    assert items[-1].live_revision == 2
+
+
+def test_a_page_that_is_gone_sends_its_profile_to_review_once(live, ws, web):
+    del web.pages["/p"]
+    item = live(days=31)
+    assert (item.live_revision, "404" in item.reason) == (1, True)
+    ws.move(ws.file("pending"), "approved")
+    assert live(hours=1).status == "approved"
+    assert live(days=31).status == "approved"
+    assert web.paths() == ["/p", "/p"]
+
+
+def test_a_failure_is_not_stored(crawl, ws, web):
+    crawl("/p")
+    web.pages["/p"] = "<p>Jetzt"
+    ws.move(ws.file("attention"), "approved")
+    ws.run()
+    assert ws.statuses() == ["crawled"]
