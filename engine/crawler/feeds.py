@@ -38,7 +38,7 @@ def _entry(entry: Any, feed: Any, base: str, zone: tzinfo) -> dict[str, Any]:
     summary = _plain(entry.get("summary_detail")) or content
     link = entry.get("link", "")
     # feedparser takes any guid for a link, a mere number too.
-    url = "" if entry.get("guidislink") and not is_web(link) else _absolute(base, link)
+    url = "" if link == entry.get("id") and not is_web(link) else _absolute(base, link)
     moment = entry.get("published_parsed") or dict(entry).get("updated_parsed")
     author = entry.get("author_detail", {}).get("name") or entry.get("author") or feed.get("author", "")
     return {

@@ -7,9 +7,10 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import TYPE_CHECKING
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import aiohttp
+from yarl import URL
 
 from engine.base.files import MB
 from engine.crawler.addresses import PRIVATE, public_socket, without_password
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 _VERSION = version("playbook-engine")
 _ACCEPT_PAGE = "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.5"
 _HEADERS = ("content-type", "location", "etag", "last-modified", "retry-after")
-_NO_NETWORK = (socket.EAI_AGAIN, errno.ENETUNREACH, errno.ENETDOWN)
+_URL_SIGNS = "%/?:@!$&'()*+,;=[]|"
+_NO_NETWORK = (socket.EAI_AGAIN, errno.ENETUNREACH, errno.ENETDOWN, errno.EHOSTUNREACH)
 
 
 def user_agent(contact: str | None) -> str:
@@ -67,7 +69,7 @@ class Fetcher:
         accept = {"accept": _ACCEPT_PAGE} if request.want == "page" else {}
         async with self._session(request.allow_private).request(
             request.method,
-            request.url,
+            _as_written(request.url),
             headers=accept | request.headers | {"user-agent": user_agent(request.contact)},
             data=request.body or None,
             allow_redirects=False,
@@ -108,6 +110,13 @@ class Fetcher:
         return self._sessions[allow_private]
 
 
+def _as_written(url: str) -> URL:
+    """aiohttp would turn %2F into a slash, which is another page or breaks a signature."""
+    parts = urlsplit(url)
+    rest = parts.path + (f"?{parts.query}" if parts.query else "")
+    return URL(str(URL(f"{parts.scheme}://{parts.netloc}")) + quote(rest, safe=_URL_SIGNS), encoded=True)
+
+
 async def _body(reply: aiohttp.ClientResponse, request: Request) -> bytes:
     """The limit counts unpacked bytes."""
     if request.want != "start" and (reply.content_length or 0) > request.max_bytes:
@@ -141,7 +150,7 @@ def _explained(error: Exception, request: Request) -> tuple[Trouble, str]:
         case aiohttp.ClientConnectorError():
             return _unreached(error)
         case aiohttp.ConnectionTimeoutError():
-            return "no_connection", "cannot be reached: its server does not answer."
+            return "no_network", "cannot be reached: its server does not answer."
         case TimeoutError():
             return "slow", f"did not arrive within {request.timeout:g}s. If it is merely slow, raise `http.timeout`."
         case ValueError():

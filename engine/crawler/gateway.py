@@ -7,7 +7,7 @@ from engine.base.files import digest
 from engine.crawler.addresses import shown_url
 from engine.crawler.fetcher import Fetcher
 from engine.crawler.outages import Outages
-from engine.crawler.page import Fetch, Link, Page
+from engine.crawler.page import Fetch, Gone, Link, Page
 from engine.crawler.settings import HttpSettings
 from engine.crawler.visitor import Perform, Visitor
 from engine.crawler.wire import Document, Request, Response
@@ -32,7 +32,11 @@ class FetchGateway:
             return self._restored(stored)
         # A rendered page can change while its HTML stays the same.
         known = Response(url=stored.page["url"], headers=stored.validators) if stored and not request.browser else None
-        response = await self._visit(request, settings, known)
+        try:
+            response = await self._visit(request, settings, known)
+        except Gone:
+            self._pages.forget(caller, key)
+            raise
         now = self._store.clock.now()
         if stored and response.status == 304:
             self._pages.keep(caller, key, replace(stored, at=now))

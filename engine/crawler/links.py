@@ -5,7 +5,7 @@ from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from engine.crawler.addresses import is_web, joined, likeness, site_of, without_tracking
+from engine.crawler.addresses import is_web, joined, likeness, shown_url, site_of, without_tracking
 from engine.crawler.page import Link
 
 _NAMED_MENU = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("nav", "menu"))
@@ -51,7 +51,7 @@ def rewrite(tree: LexborHTMLParser, url: str, base: str) -> list[Link]:
         if in_menu or (href.startswith("#") and _JUMP.match(label)):
             node.remove(recursive=False)
         elif is_new and is_web(target) and _worth_its_target(link, url, is_own, node.mem_id in prose):
-            _point_at(node, target + "".join(href.partition("#")[1:]), label)
+            _point_at(node, shown_url(target) + "".join(href.partition("#")[1:]), label)
         else:
             _unlink(node)
     frames = [Link(_target(base, node.attributes["src"] or ""), "", True) for node in tree.css("frame[src]")]

@@ -16,6 +16,7 @@ _PAUSE = timedelta(minutes=5)
 _PATIENCE = timedelta(days=1)
 """A site that is down for longer counts as dead."""
 _WITNESSES = 3
+_OFFLINE = "No site can be reached, so this machine seems to be offline. Fetching goes on once one answers."
 _TOPIC = "sites"
 
 
@@ -39,11 +40,10 @@ class Outages:
 
     async def error(self, request: Request, response: Response) -> EngineError:
         """What a failed response means for the item."""
-        is_robots = response.url != request.url and response.url.endswith("/robots.txt")
         name = shown_url(request.url)
-        if response.url != request.url and not is_robots:
+        if response.url != request.url:
             name += f" redirects to {shown_url(response.url)}, which"
-        elif is_robots and response.status:
+        if response.of_robots and response.status:
             name += " is not fetched, since the site's robots.txt"
         message = f"{name} {response.problem or _status_problem(response.status)}"
         if response.status in (404, 410):
@@ -51,18 +51,18 @@ class Outages:
             return Gone(message)
         if not response.may_pass or not is_web(response.url):
             return ItemError(message)
-        return await self._outage(request, response, is_robots) or Passing(message)
+        return await self._outage(request, response) or Passing(message)
 
-    async def _outage(self, request: Request, response: Response, is_robots: bool) -> Unavailable | None:
+    async def _outage(self, request: Request, response: Response) -> Unavailable | None:
         site, now = origin_of(response.url), self._store.clock.now()
         asked = timedelta(seconds=min(retry_after(response, now), _PATIENCE.total_seconds()))
         if response.trouble in UNREACHED:
             if await self._offline(request, response):
-                return self._pause(site, "This machine seems to be offline. Fetching goes on by itself.", _PAUSE)
+                return self._pause(site, _OFFLINE, _PAUSE)
             if not (self._store.memos.get(_TOPIC, site) or {}).get("answered"):
                 return None
             what = "cannot be reached"
-        elif is_robots:
+        elif response.of_robots:
             what = f"does not give its robots.txt ({response.status or 'no answer'}), so nothing may be fetched there"
         elif response.status == 429 or asked.total_seconds() > MAX_PAUSE:
             what = f"asks for a pause ({response.status})"

@@ -2,13 +2,14 @@
 
 import asyncio
 import time
+from collections import Counter
 from contextlib import AsyncExitStack, suppress
 
 from playwright.async_api import Browser, BrowserContext, Error, Page, Route, async_playwright
 
 from engine.base.errors import BadInput
 from engine.base.files import MB
-from engine.crawler.addresses import without_password
+from engine.crawler.addresses import site_of, without_password
 from engine.crawler.chromium import launch
 from engine.crawler.page import Forbidden
 from engine.crawler.visitor import Visitor
@@ -94,6 +95,8 @@ class _Visit:
         self._renderer, self._request = renderer, request
         self._loading: set[asyncio.Task[None]] = set()
         self._loads = 0
+        self._asked = Counter[object]()
+        self._incomplete = False
         self._url = without_password(request.url)
 
     async def run(self, context: BrowserContext) -> tuple[str, str]:
@@ -103,6 +106,8 @@ class _Visit:
         try:
             await page.goto(self._url, wait_until="commit")
             await self._rest(page)
+            if self._incomplete:
+                raise ConnectionError("The page's own site failed to give a script or data.")
             async with asyncio.timeout(self._request.timeout):
                 return self._url, await page.content()
         finally:
@@ -140,11 +145,17 @@ class _Visit:
             elif asked.resource_type == "stylesheet":
                 # Styles change no text, yet an application may wait for them.
                 await route.fulfill(body="", content_type="text/css")
-            elif (is_top or asked.resource_type in ("script", "xhr", "fetch")) and self._loads < _MAX_LOADS:
+            elif (is_top or asked.resource_type in ("script", "xhr", "fetch")) and self._has_room(route):
                 self._loads += 1
                 await self._fetch(route, is_top=is_top)
             else:
                 await route.abort("aborted")
+
+    def _has_room(self, route: Route) -> bool:
+        """A page that asks for the same thing again and again is polling, and would never come to rest."""
+        same = route.request.url, route.request.post_data_buffer
+        self._asked[same] += 1
+        return self._asked[same] <= 2 and self._loads < _MAX_LOADS
 
     async def _fetch(self, route: Route, *, is_top: bool) -> None:
         asked = route.request
@@ -159,6 +170,9 @@ class _Visit:
             response = await self._renderer.load(request, is_script=asked.resource_type == "script")
         except Forbidden:
             return await route.abort("aborted")
+        # Half a page would pass for a changed one. What never answers is mostly a channel for live updates.
+        if response.may_pass and response.trouble != "slow" and site_of(asked.url) == site_of(self._url):
+            self._incomplete = True
         if response.trouble or (is_top and not response.ok):
             return await route.abort("aborted")
         if is_top:

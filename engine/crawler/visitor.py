@@ -72,7 +72,7 @@ class Visitor:
             )
         pace = self._paces[host_of(request.url)]
         pace.crawl_delay = rules.delay
-        return rules.failure
+        return rules.failure and rules.failure.model_copy(update={"url": request.url, "of_robots": True})
 
     async def _persist(self, request: Request) -> Response:
         response = await self.once(request)

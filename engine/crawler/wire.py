@@ -68,6 +68,8 @@ class Response(_Plain):
     cookies: dict[str, str] = {}
     content: bytes = b""
     document: Document | None = None
+    of_robots: bool = False
+    """It stands in for a page whose robots.txt could not be read."""
     trouble: Trouble | None = None
     problem: str = ""
     """For a person: what went wrong, as the rest of a sentence that starts with the URL."""

@@ -76,7 +76,7 @@ class Crawl(Visiting):
             details=details | {"changed": not unchanged} | ({"left_out": left_out} if left_out else {}),
         )
 
-    def as_before(self, until: datetime, reason: str) -> Outcome:
+    def as_before(self, until: datetime | None, reason: str) -> Outcome:
         return Done(details={"refresh_failed": reason})
 
     def _entry(self, item: Item, ctx: Context) -> Page | None:

@@ -68,7 +68,7 @@ class SplitList(Visiting):
             raise ItemError(f"Nothing on {shown_page(lists[0][0])} matches {wanted}. Mend the split step.")
         return Split(list(records.values()), details={"items": len(records), "pages": len(lists)})
 
-    def as_before(self, until: datetime, reason: str) -> Outcome:
+    def as_before(self, until: datetime | None, reason: str) -> Outcome:
         return Wait(reason, until)
 
     async def _list_pages(self, item: Item, ctx: Context, since: datetime | None) -> list[tuple[str, "ListPage"]]:

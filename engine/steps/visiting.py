@@ -46,7 +46,7 @@ class Visiting(Step):
         """With `since`, stored pages from before then are checked again. Its notes go under the step's own."""
 
     @abstractmethod
-    def as_before(self, until: datetime, reason: str) -> Outcome:
+    def as_before(self, until: datetime | None, reason: str) -> Outcome:
         """The outcome that changes nothing, for a refresh that failed."""
 
     def load(self, scope: Scope) -> None:
@@ -65,14 +65,12 @@ class Visiting(Step):
             outcome = await self.visit(item, ctx, since)
             # Without a new look the old time stays, so that redoing later steps does not put the refresh off.
             visit = {"at": now if since or not last else last["at"], "read": True, **outcome.notes}
-            if last.get("gone") and since:
+            if last.get("gone"):
                 overruled = [cause for cause in item.notes.get("overruled", ()) if cause != GONE]
                 notes = {"review": None, "overruled": overruled or None}
-            elif last.get("gone") and last.get("read"):
-                visit["gone"] = True
         except Gone as error:
             outcome, visit = Stop("failed", str(error), GONE), {**last, "at": now, "gone": True, "misses": 0}
-            if since and last.get("gone") and last.get("read") and item.overruled(GONE):
+            if last.get("gone") and last.get("read") and item.overruled(GONE):
                 outcome = self.as_before(self._due(visit), str(error))
         except Passing as error:
             if not since or not last.get("read") or last.get("misses", 0) >= _MAX_MISSES:
@@ -82,11 +80,11 @@ class Visiting(Step):
         return replace(outcome, notes={**notes, "visits": {**item.notes.get("visits", {}), self._id(ctx): visit}})
 
     def revisit_at(self, item: Item, ctx: Context) -> datetime | None:
-        last = self.refresh and self.last_visit(item, ctx)
-        return self._due(last) if last else None
+        return self._due(self.last_visit(item, ctx)) if self.refresh else None
 
-    def _due(self, visit: dict[str, Any]) -> datetime:
-        assert self.refresh
+    def _due(self, visit: dict[str, Any]) -> datetime | None:
+        if not self.refresh or not visit:
+            return None
         pause = min(self.refresh, _RETRY * 2 ** (visit["misses"] - 1)) if visit.get("misses") else self.refresh
         return datetime.fromisoformat(visit["at"]) + pause
 

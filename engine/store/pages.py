@@ -46,6 +46,9 @@ class Pages:
         }
         self._db.insert("fetches", row, replace=True)
 
+    def forget(self, caller: Caller, request: str) -> None:
+        self._db.execute("DELETE FROM fetches WHERE item_id = ? AND request = ?", [caller.item_id, request])
+
     def keep_body(self, content: bytes) -> str:
         """Returns its digest."""
         name = digest(content)

@@ -31,3 +31,11 @@ def test_without_a_browser_the_reason_says_how_to_get_one(crawl, ws, web, monkey
     web.pages["/app"] = "<div id=app></div>"
     crawl("/app", browser=True)
     assert "ENGINE_CHROMIUM" in ws.item()["reason"]
+
+
+def test_a_page_whose_data_fails_is_not_taken_half_done(crawl, ws, web):
+    web.pages["/app"] = "<p>Lädt<script>setInterval(() => fetch('/api'), 20)</script>"
+    web.pages["/api"] = web.Response(status=503)
+    crawl("/app", browser=True)
+    assert "incomplete" in ws.item()["reason"]
+    assert web.paths() == ["/app", "/api", "/api"]

@@ -101,7 +101,7 @@ def test_each_bad_page_fails_alone_with_its_reason(crawl, ws, web):
         "/scan": (pdf(""), "PDF without text"),
         "/damaged": (pdf("Text")[:70], "PDF that cannot be read"),
         "/deep": ("<div>" * 2000 + "Text", "too deeply"),
-        "/app": ("<title>App</title><noscript>Enable JavaScript</noscript><div id=app></div>", "browser: true"),
+        "/app": ("<title>App</title><body><noscript>Enable JavaScript</noscript><div id=app></div>", "browser: true"),
     }
     web.pages |= {path: page for path, (page, _) in bad.items()} | {"/good": "<p>Gut"}
     assert crawl.playbook("/good", *bad, "http://", "ftp://x", "", max_mb=0.1).run() == 1

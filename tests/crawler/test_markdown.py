@@ -38,7 +38,10 @@ def test_umlauts_arrive(content):
         ('<p><a href="anmeldung">Anmelden</a>', "[Anmelden](https://uni.example/labor/anmeldung)"),
         ("<ul>" + links("/ada", "/ben", "/cem", "/dan") + "</ul>", "- /ada\n- /ben\n- /cem\n- /dan"),
         ("<table><tr><td><h1>Titel</h1><td>Text</table>", "# Titel\n\nText"),
-        ('<div class="consent-box"><p>Studie zur Einwilligung <a href="#m">mehr</a></div>', "Studie zur Einwilligung mehr"),
+        (
+            '<div class="consent-box"><p>Studie zur Einwilligung <a href="#m">mehr</a></div>',
+            "Studie zur Einwilligung mehr",
+        ),
         (f'<div class="has-nav"><div class="nav">{MENU}</div><p>Kurz</div>', "Kurz"),
     ],
 )

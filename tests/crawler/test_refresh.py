@@ -74,3 +74,24 @@ def test_a_failure_is_not_stored(crawl, ws, web):
     ws.move(ws.file("attention"), "approved")
     ws.run()
     assert ws.statuses() == ["crawled"]
+
+
+def test_a_page_that_returns_is_followed_again(live, ws, web):
+    page = web.pages.pop("/p")
+    live(days=31)
+    ws.move(ws.file("pending"), "approved")
+    live(hours=1)
+    web.pages["/p"] = page
+    assert live(days=31).status == "approved"
+    del web.pages["/p"]
+    assert "404" in live(days=31).reason
+
+
+def test_a_persons_approval_outlasts_a_refresh_that_is_added_later(crawl, ws, web):
+    web.pages["/p"] = "<p>Text"
+    crawl("/p", steps=["crawl", "approve"])
+    ws.approve_all()
+    ws.run()
+    ws.pass_time(days=2)
+    crawl("/p", steps=[{"crawl": {"refresh": "1d"}}, "approve"])
+    assert (ws.statuses(), web.paths()) == (["approved"], ["/p", "/p"])

@@ -21,7 +21,7 @@ def test_each_link_of_a_paged_list_becomes_an_item_and_a_refresh_finds_new_ones(
 
 def test_a_pattern_picks_links(crawl, web):
     web.pages["/p/"] = links("/p/", "1", "1/", "2#oben", "/kontakt", "mailto:a@p/1")
-    crawl("/p/", steps=[{"split": {"pattern": r"/p/\d"}}])
+    crawl("/p/", steps=[{"split": {"pattern": r"/p/\d"}}, "approve"])
     assert [item.key for item in crawl.items()[1:]] == [f"{web.url}/p/1", f"{web.url}/p/2"]
 
 
