@@ -1,4 +1,12 @@
-def test_a_rendered_page_gets_its_data_and_reaches_nothing_forbidden(crawl, ws, web, other_web, only_first_is_public):
+import os
+
+
+def test_a_rendered_page_gets_its_data_and_reaches_nothing_forbidden(
+    crawl, ws, web, other_web, only_first_is_public, monkeypatch
+):
+    # Newer versions of Chromium have a guard of their own, which would hide a gap in the engine's.
+    unguarded = "--disable-features=LocalNetworkAccessChecks,LocalNetworkAccessChecksWebSockets"
+    monkeypatch.setenv("ENGINE_CHROMIUM_ARGS", f"{os.environ['ENGINE_CHROMIUM_ARGS']} {unguarded}")
     private, script = other_web.url, {"Content-Type": "text/javascript"}
     web.pages["/robots.txt"] = "User-agent: *\nDisallow: /intern"
     web.pages["/app"] = f"""<div id=app></div><script src=/app.js></script><script src={private}/a.js></script>
