@@ -71,4 +71,7 @@ def _format(path: Path) -> _Format:
 
 def _rows(path: Path, expect: Collection[str], part: str | None) -> Iterator[Row]:
     form = _format(path)
-    return form.rows(TableFile(shown(path), read_bytes(path, form.limit), expect, part))
+    try:
+        yield from form.rows(TableFile(shown(path), read_bytes(path, form.limit), expect, part))
+    except RecursionError:
+        raise BadInput(f"{shown(path)} is nested too deeply. Simplify it.") from None

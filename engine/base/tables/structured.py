@@ -30,8 +30,8 @@ def json_rows(file: TableFile) -> Iterator[Row]:
     except json.JSONDecodeError as error:
         message = f"This is not valid JSON: {error.msg}. Check the commas, quotes and brackets, or finish saving it."
         raise Faults([Fault.in_text(file.name, text, error.lineno, error.colno, message)]) from None
-    except (RecursionError, ValueError):
-        raise BadInput(f"{file.name} is nested too deeply, or holds an endless number. Simplify it.") from None
+    except ValueError:
+        raise BadInput(f"{file.name} holds a number of thousands of digits. Put it in quotes.") from None
     part = _list_name(data, file)
     start = len(text) - len(text.lstrip())
     if part is not None:

@@ -1,0 +1,134 @@
+import datetime
+import io
+
+import openpyxl
+import pytest
+
+from engine.base.errors import BadInput
+from engine.base.tables import read_table, table_columns
+
+CLEAN = [
+    {"id": "007", "titel": "Größe; „süß“", "preis_eur": "12.50"},
+    {"id": "9783150000014", "titel": "Faust, Teil 1", "preis_eur": ""},
+]
+COMMAS = 'id,Titel,Preis (EUR)\n007,Größe; „süß“,12.50\n9783150000014,"Faust, Teil 1",\n'
+SEMICOLONS = 'id;Titel;Preis (EUR)\n007;"Größe; „süß“";12.50\n9783150000014;Faust, Teil 1;\n'
+TABS = "id\tTitel\tPreis (EUR)\n007\tGröße; „süß“\t12.50\n9783150000014\tFaust, Teil 1\t\n"
+FIRST = '{"ID": "007", "Titel": "Größe; „süß“", "Preis (EUR)": 12.50}'
+SECOND = '{"ID": "9783150000014", "Titel": "Faust, Teil 1", "Preis (EUR)": ""}'
+
+
+def workbook(**sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+SAVED = {
+    "clean.csv": COMMAS,
+    "semicolons.csv": SEMICOLONS,
+    "tabs.CSV": TABS,
+    "declared.csv": "sep=;\n" + SEMICOLONS,
+    "bom.csv": COMMAS.encode("utf-8-sig"),
+    "windows.csv": SEMICOLONS.replace("\n", "\r\n").encode("cp1252"),
+    "unicode.txt": TABS.replace("\n", "\r\n").encode("utf-16"),
+    "gaps.csv": SEMICOLONS.replace("\n", "\n;;\n\n"),
+    "title.csv": "Katalog, Frühjahr, 2027\nStand:;1.3.;\n\n" + SEMICOLONS,
+    "sloppy.csv": COMMAS.replace("id,Titel", " ID , TITEL").rstrip(),
+    "padded.tsv": TABS.replace("\n", "\t\t\n"),
+    "list.json": f"[{FIRST},\n{SECOND}]",
+    "wrapped.json": f'{{"count": 2, "tags": ["a"], "books": [{FIRST}, {SECOND}]}}'.encode("utf-16"),
+    "lines.jsonl": f"{FIRST}\r\n\r\n{SECOND}",
+    "list.yaml": f"- id: 007\n  Titel: Größe; „süß“\n  Preis (EUR): 12.50\n- {SECOND}",
+    "book.xlsx": workbook(
+        Titel=[["Katalog"], [], ["ID", "Titel ", "Preis (EUR)"], [*CLEAN[0].values()], [9783150000014, "Faust, Teil 1"]]
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(ws, name):
+    path = ws.write(name, SAVED[name])
+    rows = read_table(path, expect=["id"])
+    assert [(row.values, row.problem) for row in rows] == [(values, None) for values in CLEAN]
+    assert table_columns(path, expect=["id"]) == ["id", "titel", "preis_eur"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "lines"),
+    [
+        ("a.csv", 'Katalog\nid,text\n1,"a\n\nb"\n\n2,c\n', [3, 7]),
+        ("a.json", '{"books": [\n{"id": 1,\n"a": "]"},\n\n{"id": 2}]}', [2, 5]),
+        ("a.yaml", "books:\n- id: 1\n  a: b\n- id: 2\n", [2, 4]),
+        ("a.xlsx", workbook(A=[[], [None, "id"], [None, 1], [], [None, 2]]), [3, 5]),
+    ],
+    ids=lambda value: value if str(value).startswith("a.") else "",
+)
+def test_rows_know_their_lines(ws, name, content, lines):
+    assert [row.line for row in read_table(ws.write(name, content))] == lines
+
+
+def test_a_workbook_gives_dates_as_iso_text_and_the_sheet_that_is_named(ws):
+    cells = [datetime.date(2027, 5, 11), datetime.datetime.fromisoformat("2027-05-11T09:30"), True, 0.1 + 0.2, 1.234]
+    path = ws.write("a.xlsx", workbook(Eins=[["id"], [1]], Zwei=[list("abcde"), cells]))
+    (row,) = read_table(path, part="Zwei")
+    assert list(row.values.values()) == ["2027-05-11", "2027-05-11T09:30:00", "true", "0.3", 1.234]
+    with pytest.raises(BadInput, match="Did you mean 'Zwei'"):
+        read_table(path, part="Zwi")
+
+
+@pytest.mark.parametrize("head", ["", "URL\n", "# Projekte\n\n"])
+@pytest.mark.parametrize("name", ["urls.txt", "urls.csv"])
+def test_a_list_of_urls_needs_no_header(ws, name, head):
+    urls = ["https://example.org/a,b;c", "https://example.org/d,e;f"]
+    assert [row.values for row in read_table(ws.write(name, head + "\n".join(urls)))] == [{"url": u} for u in urls]
+
+
+def test_quotes_in_a_tsv_without_quoting_stay(ws):
+    rows = read_table(ws.write("a.tsv", 'id\ttitle\n1\t"Faust" und mehr\n2\tEin "Fall"\n'))
+    assert [(row.values["title"], row.problem) for row in rows] == [('"Faust" und mehr', None), ('Ein "Fall"', None)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "problem"),
+    [
+        ("a.csv", "id,title\n1,a\n2,Faust, Teil 1\n3,c\n", "It has 3 cells, and the header has 2"),
+        ("a.csv", 'id,title\n1,a\n2,"Faust\n3,"c"\n', "quotation mark is out of place"),
+        ("a.jsonl", '{"id": 1}\n{"id": 2,}\n{"id": 3}\n', "not valid JSON"),
+        ("a.json", '[{"id": 1}, 5, {"id": 3}]', "no record"),
+        ("a.json", '[{"id": 1}, {"id": 2, "ID": 4}, {"id": 3}]', "both read as 'id'"),
+    ],
+)
+def test_a_bad_row_fails_alone(ws, name, content, problem):
+    first, bad, last = read_table(ws.write(name, content))
+    assert (first.problem, last.problem, str(last.values["id"])) == (None, None, "3")
+    assert problem in bad.problem
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "", "a.csv is empty"),
+        ("a.csv", 'id,title\n1,"Fau', "a.csv:2: A quotation mark opens here"),
+        ("a.csv", "id,title,price\n1,Faust,3\n2,Woy", "a.csv:3: The file ends in mid-row"),
+        ("a.csv", "id,Title,title \n1,a,b\n", "a.csv:1: Two columns are both named 'title'"),
+        ("a.csv", workbook(A=[["id"], [1]]), "a.csv is not a text file"),
+        ("a.json", '[{"id": 1},\n{"id"', "a.json:2:6: This is not valid JSON"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.json", '[{"id": 1, "a": ' + "[" * 600 + "]" * 600 + "}]", "nested too deeply"),
+        ("a.json", '{"a": [{"id": 1}], "b": [{"id": 1}]}', "several lists: a, b"),
+        ("a.jsonl", '{"id": 1}\n{"id', "a.jsonl:2: The file ends in mid-record"),
+        ("a.yaml", "- id: 1\n- id: 'x", "a.yaml:2:7: This is not valid YAML"),
+        ("a.yaml", "#" * 10_000_001, "larger than the limit of 10 MB"),
+        ("a.xlsx", workbook(A=[["id"], [1]])[:900], "no whole Excel workbook"),
+        ("a.doc", "x", "names no format of records"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
+)
+def test_an_unusable_file_is_refused_with_its_place(ws, name, content, message):
+    with pytest.raises(BadInput, match=message):
+        read_table(ws.write(name, content))
