@@ -1,5 +1,6 @@
 """What the sources of rows share: the key that tells their records apart."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -13,6 +14,8 @@ from engine.kinds import Record, Source
 from engine.playbook.scope import Scope
 
 DEFAULT_KEYS = ("id", "url")
+_ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d\d")
+_WHOLE = re.compile(r"^(\d+)\.0$")
 
 
 class Keyed(Source):
@@ -70,6 +73,8 @@ def records_of(rows: Sequence[Row], key: Sequence[str], name: str) -> list[Recor
         problem = row.problem
         if not found:
             problem = problem or f"Its {named} is empty, or no single value. Fill it in."
+        elif _ROUNDED.fullmatch(found):
+            problem = f"A spreadsheet rounded its {named} to {found}. Format the column as text, and fill it in again."
         elif len(shared := lines[found]) > 1:
             listed = ", ".join(map(str, shared[:10])) + (" and more" if len(shared) > 10 else "")
             problem = f"The {named} '{found}' stands in lines {listed}. Give each record its own."
@@ -81,7 +86,8 @@ def records_of(rows: Sequence[Row], key: Sequence[str], name: str) -> list[Recor
 def key_of(row: Row, key: Sequence[str]) -> str:
     values = [row.values.get(column) for column in key]
     parts = [str(value).strip() if isinstance(value, str | int | float) else "" for value in values]
-    return unicodedata.normalize("NFC", " | ".join(parts)) if any(parts) else ""
+    # Some programs save 12 as 12.0, and it is still the same record.
+    return unicodedata.normalize("NFC", " | ".join(_WHOLE.sub(r"\1", part) for part in parts)) if any(parts) else ""
 
 
 def in_workspace(path: Path, scope: Scope) -> str:

@@ -104,11 +104,11 @@ def test_anything_but_a_confirmation_is_unclear_and_never_repeated(ws, receiver,
 
 
 def test_a_receiver_that_is_down_is_tried_again(ws, receiver, caplog):
-    ws.set_time("2027-03-01T10:00")
-    ws.playbook(PLAYBOOK % (receiver.url, "")).run()
-    assert "cannot be reached: Connection refused. It is tried again." in ws.item()["reason"]
+    assert ws.playbook("retry: {retry_delay_seconds: 0}" + PLAYBOOK % (receiver.url, "")).run() == 1
+    assert "cannot be reached: Connection refused." in ws.item(status="failed")["reason"]
+    assert any("It is tried again." in str(event) for event in ws.events())
     receiver.listen()
-    ws.pass_time(minutes=1)
+    ws.move(ws.file("attention"), "approved")
     assert ws.run() == 0
     assert (ws.statuses(), len(receiver.requests)) == (["published"], 1)
     assert_secret_kept(ws, caplog)

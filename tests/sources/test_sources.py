@@ -59,6 +59,13 @@ def test_duplicate_and_missing_keys_are_named_with_their_lines(ws):
     assert ws.published() == ["Neu im Laden: Lenz"]
 
 
+def test_a_key_that_a_spreadsheet_respelled_makes_no_new_record(ws):
+    ws.write("a.csv", "id;title\n12.0;Faust\n9,78315E+12;Lenz\n")
+    whole, rounded = records(posting(ws, "file: a.csv"))
+    assert (whole.key, whole.problem) == ("12", None)
+    assert "A spreadsheet rounded its id" in rounded.problem
+
+
 def test_several_columns_can_be_the_key_and_an_absent_value_is_empty(ws):
     ws.write("a.yaml", "- {author: Goethe, title: Gedichte, year: 1815}\n- {author: Heine, title: Gedichte}")
     found = records(posting(ws, "file: a.yaml, key: [author, title]"))

@@ -39,13 +39,21 @@ SAVED = {
     "gaps.csv": SEMICOLONS.replace("\n", "\n;;\n\n"),
     "title.csv": "Katalog, Frühjahr, 2027\nStand:;1.3.;\n\n" + SEMICOLONS,
     "sloppy.csv": COMMAS.replace("id,Titel", " ID , TITEL").rstrip(),
+    "total.csv": SEMICOLONS + "Summe;;12,50\n",
     "padded.tsv": TABS.replace("\n", "\t\t\n"),
     "list.json": f"[{FIRST},\n{SECOND}]",
     "wrapped.json": f'{{"count": 2, "tags": ["a"], "books": [{FIRST}, {SECOND}]}}'.encode("utf-16"),
     "lines.jsonl": f"{FIRST}\r\n\r\n{SECOND}",
     "list.yaml": f"- id: 007\n  Titel: Größe; „süß“\n  Preis (EUR): 12.50\n- {SECOND}",
     "book.xlsx": workbook(
-        Titel=[["Katalog"], [], ["ID", "Titel ", "Preis (EUR)"], [*CLEAN[0].values()], [9783150000014, "Faust, Teil 1"]]
+        Hinweise=[["Stand: März"]],
+        Titel=[
+            ["Katalog"],
+            [],
+            ["ID", "Titel ", "Preis (EUR)"],
+            [*CLEAN[0].values()],
+            [9783150000014, "Faust, Teil 1"],
+        ],
     ),
 }
 
@@ -77,7 +85,7 @@ def test_a_workbook_gives_dates_as_iso_text_and_the_sheet_that_is_named(ws):
     path = ws.write("a.xlsx", workbook(Eins=[["id"], [1]], Zwei=[list("abcde"), cells]))
     (row,) = read_table(path, part="Zwei")
     assert list(row.values.values()) == ["2027-05-11", "2027-05-11T09:30:00", "true", "0.3", 1.234]
-    with pytest.raises(BadInput, match="Did you mean 'Zwei'"):
+    with pytest.raises(BadInput, match="no sheet 'Zwi'.*Zwei"):
         read_table(path, part="Zwi")
 
 
@@ -86,6 +94,17 @@ def test_a_workbook_gives_dates_as_iso_text_and_the_sheet_that_is_named(ws):
 def test_a_list_of_urls_needs_no_header(ws, name, head):
     urls = ["https://example.org/a,b;c", "https://example.org/d,e;f"]
     assert [row.values for row in read_table(ws.write(name, head + "\n".join(urls)))] == [{"url": u} for u in urls]
+
+
+def test_a_cell_that_spans_rows_holds_for_each(ws):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(A=[["id", "author"], [1, "Goethe"], [2], [3]])))
+    book["A"].merge_cells("B2:B3")
+    book.save(ws.root / "a.xlsx")
+    assert [row.values["author"] for row in read_table(ws.root / "a.xlsx")] == ["Goethe", "Goethe", ""]
+
+
+def test_half_an_emoji_does_no_harm(ws):
+    assert read_table(ws.write("a.json", r'[{"text": "Neu \ud83d"}]'))[0].values == {"text": "Neu \ufffd"}
 
 
 def test_quotes_in_a_tsv_without_quoting_stay(ws):

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from engine.base.cells import column_name
+from engine.base.cells import column_name, readings
 from engine.base.errors import BadInput
 from engine.base.tables.row import Row, TableFile, is_url
 
 SAMPLE = 40
+_TOTALS = ("total", "sum", "summe", "gesamt", "gesamtsumme", "gesamtergebnis", "ergebnis")
 
 
 class Line(NamedTuple):
@@ -23,6 +24,11 @@ class Line(NamedTuple):
     def names(self, columns: Collection[str]) -> bool:
         return any(column_name(str(cell)) in columns for cell in self.cells)
 
+    def sums_up(self) -> bool:
+        first, *rest = self.cells
+        is_label = str(first).lower().rstrip(":") in _TOTALS
+        return is_label and self.filled > 1 and all(cell == "" or readings(str(cell)) for cell in rest)
+
 
 def find_header(sample: Sequence[Line], expect: Collection[str]) -> Line:
     """A title or a note above the header fills fewer cells than the table does."""
@@ -36,7 +42,7 @@ def find_header(sample: Sequence[Line], expect: Collection[str]) -> Line:
 
 
 def rows(lines: Iterator[Line], file: TableFile) -> Iterator[Row]:
-    """The rows under the header. Empty lines are passed over."""
+    """The rows under the header. Empty lines, a repeated header and totals are passed over."""
     lines = (line for line in lines if line.filled)
     sample = list(islice(lines, SAMPLE))
     if not sample:
@@ -46,7 +52,7 @@ def rows(lines: Iterator[Line], file: TableFile) -> Iterator[Row]:
         header = Line(0, ["url"])
     names = _names(header, file)
     for line in chain(sample, lines):
-        if line.number <= header.number or line.cells == header.cells:
+        if line.number <= header.number or line.cells == header.cells or line.sums_up():
             continue
         cells, problem = line.cells + [""] * (len(names) - len(line.cells)), line.problem
         if not problem and any(cells[len(names) :]):

@@ -10,6 +10,7 @@ from engine.base.errors import BadInput
 from engine.base.files import decode
 
 _URL = re.compile(r"https?://\S+", re.IGNORECASE)
+_HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")  # JSON can spell one, as of an emoji that was cut, and UTF-8 cannot.
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ def entry_row(line: int, entry: object) -> Row:
 
 def _as_typed(value: Any) -> Any:
     """12.50 becomes text, as in a CSV file: stored as a number, it would come back as 12.5."""
+    if isinstance(value, str):
+        return _HALF_CHARACTER.sub("\ufffd", value)
     if isinstance(value, float):
         return float(value) if repr(float(value)) == str(value) else str(value)
     if isinstance(value, list):

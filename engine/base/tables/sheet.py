@@ -16,27 +16,35 @@ MAX_UNPACKED = 300 * MB
 
 
 def rows(file: TableFile) -> Iterator[Row]:
-    lines = (Line(number, [_as_typed(cell) for cell in cells]) for number, cells in enumerate(_cells(file), 1))
-    return grid.rows(lines, file)
+    """Those of the first sheet that has an expected column, or else of the first that holds anything."""
+    chosen: list[Line] = []
+    for lines in _sheets(file):
+        if any(line.names(file.expect) for line in lines[: grid.SAMPLE]):
+            return grid.rows(iter(lines), file)
+        chosen = chosen or lines
+    return grid.rows(iter(chosen), file)
 
 
-def _cells(file: TableFile) -> list[list[object]]:
-    """Those of the sheet that is named, or else of the first visible one that holds anything."""
+def _sheets(file: TableFile) -> Iterator[list[Line]]:
+    """The sheet that is named, or else the visible ones."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         if sum(entry.file_size for entry in ZipFile(BytesIO(file.content)).infolist()) > MAX_UNPACKED:
             raise BadInput(f"{file.name} unpacks to more than the limit of {MAX_UNPACKED // MB} MB. Save it as CSV.")
-        book = CalamineWorkbook.from_filelike(BytesIO(file.content))
+        book = CalamineWorkbook.from_filelike(BytesIO(file.content), load_merged_cells=True)
         if file.part and file.part not in book.sheet_names:
             raise BadInput(f"{file.name} has no sheet '{file.part}'. {suggest(file.part, book.sheet_names)}")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        for name in [file.part] if file.part else visible:
-            if cells := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
-                return [list(line) for line in cells]
+        for sheet in map(book.get_sheet_by_name, [file.part] if file.part else visible):
+            cells = sheet.to_python(skip_empty_area=False)
+            # A cell that spans several rows holds for each of them.
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for line in cells[top + 1 : bottom + 1]:
+                    line[left : left + 1] = cells[top][left : left + 1]
+            yield [Line(number, [_as_typed(cell) for cell in line]) for number, line in enumerate(cells, 1)]
     except (BadZipFile, CalamineError):
         raise BadInput(f"{file.name} is no whole Excel workbook. Save it again as .xlsx, without a password.") from None
-    return []
 
 
 def _as_typed(cell: object) -> str | float:
