@@ -8,7 +8,7 @@ from engine.kinds.kind import Kind, registered
 from engine.kinds.outcomes import GONE, Done, Outcome, Rewind, Split, Stop, Wait
 from engine.kinds.output import Output
 from engine.kinds.source import Record, Source
-from engine.kinds.step import Correction, Step
+from engine.kinds.step import Correction, Stale, Step
 from engine.store.item import Item
 
 __all__ = [
@@ -41,6 +41,7 @@ __all__ = [
     "SendError",
     "Source",
     "Split",
+    "Stale",
     "Step",
     "Stop",
     "Template",

@@ -24,6 +24,14 @@ class Correction:
     """What was wrong with the changes that it leaves out, each with its cure."""
 
 
+@dataclass(frozen=True)
+class Stale:
+    """What running a step on an item would ask for, as the item stands now."""
+
+    fields: Sequence[str] = ()
+    requests: int = 0
+
+
 class Step(Kind):
     """Takes an item and returns an outcome. It writes no SQL and sets no status."""
 
@@ -55,6 +63,22 @@ class Step(Kind):
 
     def listed(self, item: Item) -> Mapping[str, Any]:
         """Entries of `list --json` that differ from the stored data of the same name."""
+        return {}
+
+    def shapes(self, option: str) -> bool:
+        """Whether an edit of this option makes finished work stale. What is asked again before sending does not."""
+        return not (self.gate or self.approval or self.outward)
+
+    def calls(self) -> tuple[int, int]:
+        """For `plan`, if `load` said that it needs a model: the fewest and most questions for a new item."""
+        return 1, 1
+
+    def stale(self, item: Item, ctx: "Context") -> Stale | None:
+        """For a step that keeps its results by field: what `run` would ask now. It changes nothing."""
+        return None
+
+    def forgotten(self, item: Item, fields: Collection[str]) -> Mapping[str, Any]:
+        """For such a step: the data with which `run` asks again for these fields, or with none named for all."""
         return {}
 
     async def hold(self, item: Item, ctx: "Context") -> Outcome | None:

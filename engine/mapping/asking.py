@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,14 +18,6 @@ EXTRACTION, VALIDATION, ENTITIES, TRANSLATION = range(1, 5)
 _LONGEST_PIECE = 400_000
 _SHORTEST_PIECE = 300
 _OVERLAP = 400
-
-
-@dataclass(frozen=True)
-class Stale:
-    """What running a step on an item would ask for, as the item stands now."""
-
-    fields: Sequence[str] = ()
-    requests: int = 0
 
 
 def record(properties: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from engine.base.files import digest
-from engine.kinds import Item, ItemError
+from engine.kinds import Item, ItemError, Stale
 from engine.mapping import answers
 from engine.mapping.answers import Found
-from engine.mapping.asking import Asker, Stale, record
+from engine.mapping.asking import Asker, record
 from engine.mapping.evidence import Evidence, parts_of
 from engine.mapping.fields import Field, fields_of, waves
 from engine.mapping.selectors import Reader

@@ -12,7 +12,7 @@ An item's data keeps each stage's results apart, by field, so that one stage can
 A raw value's `edition` changes when the page's own value does. A person's decision names the edition that they saw.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -51,6 +51,11 @@ class Standing:
 
 def layer(data: Data, name: str) -> Data:
     return data.get(name) or {}
+
+
+def without(data: Data, name: str, fields: Collection[str]) -> Data:
+    """The data that takes these fields out of a layer; with none named, all."""
+    return {name: {key: entry for key, entry in layer(data, name).items() if fields and key not in fields} or None}
 
 
 def standings(data: Data) -> dict[str, Standing]:

@@ -25,6 +25,8 @@ class Stage:
     """The step with its options on each platform."""
     digests: Mapping[str | None, str]
     """For each platform, a fingerprint of those options and of the prompts and templates that they name."""
+    parts: Mapping[str | None, Mapping[str, str]]
+    """The same piece by piece, so that an edit can be named: `fields.title.ask`, `prompts/post_v1.txt`, `model`."""
 
     def step(self, platform: str | None) -> Step:
         """An item whose platform has left the pipeline is still shown, with another platform's options."""

@@ -48,6 +48,10 @@ def compile_playbook(
     outputs = dict(
         filter(None, (_output(entry, scope.at("outputs", n)) for n, entry in enumerate(scope.settings.outputs)))
     )
+    # A faulty test is left out of the settings, and the others' places would then be wrong.
+    if scope.settings.tests and len(scope.settings.tests) == len(data["tests"]):
+        for index, case in enumerate(scope.settings.tests):
+            case.examine(pipelines, scope.at("tests", index))
     if faults:
         raise Faults(replace(fault, message=secrets.redact(fault.message)) for fault in faults)
     return Playbook(

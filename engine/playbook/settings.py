@@ -13,6 +13,7 @@ from engine.base.recurrence import Recurrence
 from engine.crawler.settings import HttpSettings
 from engine.kinds import Limits
 from engine.model.settings import ModelSettings
+from engine.playbook.cases import Case
 from engine.playbook.schedule import Schedule
 
 
@@ -98,6 +99,8 @@ class Settings(Options):
     """The pipelines, by name."""
     outputs: list[Any] = []
     """What is built from finished items."""
+    tests: list[Case] = []
+    """What `engine test` tries."""
     define: Any = None
     """A free place for YAML anchors."""
 

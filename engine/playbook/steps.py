@@ -94,7 +94,7 @@ def _compile_step(entry: Any, scopes: Mapping[str | None, Scope]) -> Stage | Non
     for name in kind.needs:
         if name not in scope.variables and not scope.trusting:
             scope.at(kind.kind).fault(f"'{kind.kind}' needs a step before it that makes the {name}.", at_key=True)
-    variants, digests = {}, {}
+    variants, digests, parts = {}, {}, {}
     for platform, inside in scopes.items():
         options, inside = written.get(kind.kind), replace(inside.at(kind.kind), read_so_far=[])
         if platform and platform in beside.for_:
@@ -102,7 +102,26 @@ def _compile_step(entry: Any, scopes: Mapping[str | None, Scope]) -> Stage | Non
             inside = replace(inside, place=replace(scope.place.at("for", platform), under=inside.place.path))
         if step := inside.build(kind, options):
             variants[platform], digests[platform] = step, digest([options, beside.when, inside.read_so_far])
-    return Stage(beside.id or kind.kind, kind, beside.when, variants, digests)
+            parts[platform] = _parts(_overridden(kind, options, {}), beside.when, inside)
+    return Stage(beside.id or kind.kind, kind, beside.when, variants, digests, parts)
+
+
+def _parts(options: dict[str, Any], when: str | None, scope: Scope) -> dict[str, str]:
+    """Only fingerprints, since they are stored, and an option may hold a secret."""
+    files = {path: mark for path, mark in scope.files.items() if mark and mark in scope.read_so_far}
+    # A bundled file goes by the name that a copy in the workspace would have.
+    names = {path: path.name if path.parent == scope.workspace.root else "/".join(path.parts[-2:]) for path in files}
+    parts = {names[path]: mark for path, mark in files.items()}
+    if models := [entry for entry in scope.read_so_far if entry not in files.values()]:
+        parts["model"] = digest(models)
+    return {name: mark[:12] for name, mark in (parts | _leaves(options | ({"when": when} if when else {}))).items()}
+
+
+def _leaves(options: dict[str, Any], prefix: str = "") -> dict[str, str]:
+    found: dict[str, str] = {}
+    for key, value in options.items():
+        found |= _leaves(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": digest([value])}
+    return found
 
 
 def _overridden(kind: type[Step], options: Any, own: dict[str, Any]) -> dict[str, Any]:

@@ -30,6 +30,9 @@ def adopt(ctx: Context) -> None:
         for name, pipeline in playbook.pipelines.items():
             if known.get("pipelines", {}).get(name) != pipeline.digest:
                 store.items.wake_resting(playbook.name, name, finished_too=not pipeline.outward)
+            # By these, `plan` tells which edit made an item stale.
+            parts = {stage.digests[key]: stage.parts[key] for stage in pipeline.stages for key in stage.digests}
+            store.memos.set(f"versions/{playbook.name}/{name}", pipeline.digest, parts)
         store.memos.set("playbooks", playbook.name, {"path": str(path), "pipelines": digests})
 
 

@@ -47,6 +47,9 @@ class CheckStep(Step):
             return Rewind(writer.id, " ".join(reasons), notes=notes, details={"failed_checks": _failed(results)})
         return _stop(results)
 
+    def calls(self) -> tuple[int, int]:
+        return 0, sum(check.costly for check in self._checks)
+
     async def guard(self, item: Item, ctx: Context) -> Outcome | None:
         results = await self.results(item, ctx)
         return _stop(results) if _failed(results) else None

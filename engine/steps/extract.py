@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from engine.base.errors import suggest
 from engine.context import Context
-from engine.kinds import Correction, Done, Item, Outcome, PromptName
+from engine.kinds import Correction, Done, Item, Outcome, PromptName, Stale
 from engine.mapping import review, selectors
-from engine.mapping.asking import EXTRACTION, Asker, Stale
+from engine.mapping.asking import EXTRACTION, Asker
 from engine.mapping.extraction import Extraction
 from engine.mapping.fields import WAYS, DeclaresFields, Field, Group, declared_by, fields_of, waves
 from engine.mapping.linking import EntityList, load_list
@@ -89,6 +89,16 @@ class Extract(DeclaresFields):
     async def run(self, item: Item, ctx: Context) -> Outcome:
         raw, read = await self._extraction(item, ctx).run()
         return Done(data={"raw": raw}, details={"fields": read})
+
+    def calls(self) -> tuple[int, int]:
+        asked = [sum(bool(self.declared[name].ask) for name in wave) for wave in waves(self.declared)]
+        count = sum(map(bool, asked)) if self.per == "wave" else sum(asked)
+        return count, count
+
+    def forgotten(self, item: Item, fields: Collection[str]) -> Mapping[str, Any]:
+        # The value stays, so that the same answer keeps its edition, and with that a person's approval.
+        raws, chosen = layer(item.data, "raw"), set(fields or self.declared) & set(self.declared)
+        return {"raw": {name: raw | {"basis": ""} if name in chosen else raw for name, raw in raws.items()} or None}
 
     def stale(self, item: Item, ctx: Context) -> Stale:
         """What `run` would read now. It changes nothing, and asks nobody."""

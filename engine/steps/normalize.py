@@ -1,14 +1,14 @@
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from pydantic import Field
 
 from engine.context import Context
-from engine.kinds import Correction, Done, Item, Outcome, PromptName, Step
+from engine.kinds import Correction, Done, Item, Outcome, PromptName, Stale, Step
 from engine.mapping import links
-from engine.mapping.asking import ENTITIES, Asker, Stale, fraction, record
+from engine.mapping.asking import ENTITIES, Asker, fraction, record
 from engine.mapping.links import Mention
-from engine.mapping.standing import layer
+from engine.mapping.standing import layer, without
 from engine.model.settings import ModelSettings
 from engine.playbook.scope import Scope
 
@@ -53,6 +53,12 @@ class Normalize(Step):
             pick = _pick(reply.get(mention.key), mention) if mention.key in unasked else mention.pick
             linked.setdefault(mention.field, {})[mention.text] = self._link(mention, pick)
         return Done(data={"linked": linked or None}, details={"asked": [one.text for one in unasked.values()]})
+
+    def calls(self) -> tuple[int, int]:
+        return 0, 1
+
+    def forgotten(self, item: Item, fields: Collection[str]) -> Mapping[str, Any]:
+        return without(item.data, "linked", fields)
 
     def stale(self, item: Item, ctx: Context) -> Stale:
         """What `run` would ask now. It changes nothing, and asks nobody."""

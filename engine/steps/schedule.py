@@ -35,6 +35,9 @@ class ScheduleStep(Step, Schedule):
         moment_in_line = self._turn(item, ready, ctx)
         return Done(notes={"ready_at": stamp(ready), "scheduled_at": moment_in_line and stamp(moment_in_line)})
 
+    def shapes(self, option: str) -> bool:
+        return False
+
     async def hold(self, item: Item, ctx: Context) -> Outcome | None:
         if "ready_at" not in item.notes:
             return None

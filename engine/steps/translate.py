@@ -1,15 +1,15 @@
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from engine.base.files import digest
 from engine.context import Context
-from engine.kinds import Correction, Done, Item, Outcome, PromptName, Step
+from engine.kinds import Correction, Done, Item, Outcome, PromptName, Stale, Step
 from engine.mapping import survival, translations
-from engine.mapping.asking import TRANSLATION, Asker, Stale, record
+from engine.mapping.asking import TRANSLATION, Asker, record
 from engine.mapping.fields import declared_by, fields_of
-from engine.mapping.standing import Standing, layer, standings
+from engine.mapping.standing import Standing, layer, standings, without
 from engine.mapping.values import Unusable
 from engine.model.question import TooLong
 from engine.model.settings import ModelSettings
@@ -70,6 +70,12 @@ class Translate(Step):
         }
         data = {"translated": {name: own for name, own in current.items() if own} or None}
         return Done(data=data | {"corrected_translations": typed or None}, details={"fields": _fields_in(stale)})
+
+    def calls(self) -> tuple[int, int]:
+        return 0, 1
+
+    def forgotten(self, item: Item, fields: Collection[str]) -> Mapping[str, Any]:
+        return without(item.data, "translated", fields)
 
     def stale(self, item: Item, ctx: Context) -> Stale:
         """What `run` would ask now. It changes nothing, and asks nobody."""

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any
 
@@ -6,11 +6,11 @@ from pydantic import Field
 
 from engine.base.files import digest
 from engine.context import Context
-from engine.kinds import Done, Item, Outcome, PromptName, Step
-from engine.mapping.asking import VALIDATION, Asker, Stale, fraction, record
+from engine.kinds import Done, Item, Outcome, PromptName, Stale, Step
+from engine.mapping.asking import VALIDATION, Asker, fraction, record
 from engine.mapping.evidence import Evidence
 from engine.mapping.fields import declared_by, fields_of
-from engine.mapping.standing import is_confirmed, layer
+from engine.mapping.standing import is_confirmed, layer, without
 from engine.mapping.values import tidy
 from engine.model.question import Question
 from engine.model.settings import ModelSettings
@@ -68,6 +68,12 @@ class Validate(Step):
             await asker.over("", partial(_question, asker, dict(waiting)), take)
         judged = {name: self._against(fields[name].min_score, verdicts[name]) for name in claims}
         return Done(data={"validated": judged or None}, details={"fields": [*stale]})
+
+    def calls(self) -> tuple[int, int]:
+        return 0, 1
+
+    def forgotten(self, item: Item, fields: Collection[str]) -> Mapping[str, Any]:
+        return without(item.data, "validated", fields)
 
     def stale(self, item: Item, ctx: Context) -> Stale:
         """What `run` would ask now. It changes nothing, and asks nobody."""

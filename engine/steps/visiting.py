@@ -79,6 +79,9 @@ class Visiting(Step):
             outcome = self.as_before(self._due(visit), str(error))
         return replace(outcome, notes={**notes, "visits": {**item.notes.get("visits", {}), self._id(ctx): visit}})
 
+    def shapes(self, option: str) -> bool:
+        return option != "refresh"
+
     def revisit_at(self, item: Item, ctx: Context) -> datetime | None:
         return self._due(self.last_visit(item, ctx)) if self.refresh else None
 
