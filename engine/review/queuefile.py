@@ -95,9 +95,9 @@ def read(ctx: Context, item: Item, content: bytes, name: str) -> Reading:
         if key not in known
     ]
     faults += [
-        document.fault((key,), f"YAML takes {tag} for a comment. Put the value in quotes.")
-        for key in own
-        if (tag := document.swallowed_tag((key,)))
+        document.fault(path, f"YAML takes {tag} for a comment. Put the value in quotes.")
+        for path in document.values
+        if path and path[0] in own and (tag := document.swallowed_tag(path))
     ]
     changes = _changed(ctx, base, {key: head.get(key) for key in own}, body)
     return Reading(changes, [str(fault).split("\n")[0] for fault in faults], outdated, head.get("not_sent") is True)
