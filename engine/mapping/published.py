@@ -1,6 +1,6 @@
 """What the public sees: each item's last revision that passed every step, less what is in doubt."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from engine.base.files import digest
@@ -13,8 +13,11 @@ from engine.mapping.standing import Standing, layer, standings
 _TITLES = ("title", "titel", "name")
 
 
-def profiles(ctx: Context, pipeline_name: str) -> Iterator[Profile]:
-    """In the order in which their records were taken. A list page, or a page with nothing to show, is no profile."""
+def profiles(ctx: Context, pipeline_name: str, ids: Sequence[str] | None = None) -> Iterator[Profile]:
+    """All, or those with these ids, in the order in which their records were taken.
+
+    A list page, or a page with nothing to show, is no profile.
+    """
     language, fields = ctx.playbook.settings.language, fields_of(ctx, pipeline_name)
     labels = {name: field.labels(name, language) for name, field in fields.items()}
     lists = lists_of(ctx, pipeline_name)
@@ -24,7 +27,7 @@ def profiles(ctx: Context, pipeline_name: str) -> Iterator[Profile]:
         found = (known[type].get(id) or lists[type].get(id, ctx.store) for id in dict.fromkeys(ids) if type in lists)
         return list(filter(None, found))
 
-    for item in ctx.store.items.live(ctx.playbook.name, pipeline_name):
+    for item in ctx.store.items.live(ctx.playbook.name, pipeline_name, ids):
         found = standings(item.data)
         sure = {name: found[name] for name in fields if name in found and found[name].sure is not None}
         values = [

@@ -69,6 +69,12 @@ class Runner:
     def wake(self) -> None:
         self._woken.set()
 
+    def look_at_sources(self) -> None:
+        """After a change that no watched file shows, such as a record in an inbox."""
+        for intake in self._intakes.values():
+            intake.look()
+        self.wake()
+
     def stop(self) -> None:
         """End the run, after the posts that are in flight."""
         self._stopping = True

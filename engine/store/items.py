@@ -1,7 +1,7 @@
 """Items and their revisions."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from datetime import date, datetime
 from typing import Any, NamedTuple
@@ -75,10 +75,13 @@ class Items:
         where = "WHERE playbook = ?1 AND (?2 IS NULL OR pipeline = ?2) AND (?3 IS NULL OR status = ?3) ORDER BY seq"
         return self._load(where, [playbook, pipeline, status])
 
-    def live(self, playbook: str, pipeline: str) -> Iterator[Item]:
-        """Each item with the data of its last revision that passed every step."""
-        where = "WHERE playbook = ? AND pipeline = ? AND live_revision IS NOT NULL ORDER BY seq"
-        return self._load(where, [playbook, pipeline], upto="live_revision")
+    def live(self, playbook: str, pipeline: str, ids: Sequence[str] | None = None) -> Iterator[Item]:
+        """Each item, or each of these, with the data of its last revision that passed every step."""
+        where = "playbook = ? AND pipeline = ? AND live_revision IS NOT NULL ORDER BY seq"
+        if ids is None:
+            return self._load(f"WHERE {where}", [playbook, pipeline], upto="live_revision")
+        among = "seq IN (SELECT seq FROM items WHERE id IN (SELECT value FROM json_each(?)))"
+        return self._load(f"WHERE {among} AND {where}", [to_json(ids), playbook, pipeline], upto="live_revision")
 
     def live_stamp(self, playbook: str, pipeline: str) -> str:
         """Changes whenever what `live` gives does."""

@@ -1,27 +1,35 @@
 """Counts over all items of a playbook, for `status`."""
 
+from collections import Counter
 from typing import Any
 
 from engine.store.database import Database
+from engine.store.listing import Listing
+
+_HELD = "json_extract(notes, '$.held')"
+_GROUP = ("pipeline", "platform", "status", "waits_for")
 
 
 def counts(db: Database, playbook: str) -> dict[str, dict[str, int]]:
-    """How many items each pipeline has in each status."""
-    sql = "SELECT pipeline, status, count(*) FROM items WHERE playbook = ? GROUP BY pipeline, finished, status"
+    """How many items each pipeline has in each status, the unfinished first."""
     found: dict[str, dict[str, int]] = {}
-    for pipeline, status, count in db.execute(sql, [playbook]):
-        statuses = found.setdefault(pipeline, {})
-        statuses[status] = statuses.get(status, 0) + count
+    for place in sorted(Listing(db, playbook).places(), key=lambda one: (one.pipeline, not one.step, one.status)):
+        statuses = found.setdefault(place.pipeline, {})
+        statuses[place.status] = statuses.get(place.status, 0) + place.items
     return found
 
 
 def waiting(db: Database, playbook: str) -> list[dict[str, Any]]:
     """The unfinished and the held items, in groups that wait for the same thing, each with one item's id and reason."""
-    sql = """SELECT pipeline, platform, status, waits_for, json_extract(notes, '$.held') IS NOT NULL AS held,
-                    count(*) AS count, min(id) AS example, coalesce(json_extract(notes, '$.held'), reason) AS reason
-             FROM items WHERE seq IN (
-                 SELECT seq FROM items WHERE playbook = ?1 AND finished = 0
-                 UNION SELECT seq FROM items INDEXED BY items_held
-                 WHERE playbook = ?1 AND json_extract(notes, '$.held') IS NOT NULL)
-             GROUP BY pipeline, platform, status, waits_for, held"""
-    return list(db.rows(sql, [playbook]))
+    sql = f"""SELECT {", ".join(_GROUP)}, 1 AS held, count(*) AS count, min(id) AS example, {_HELD} AS reason
+              FROM items INDEXED BY items_held WHERE playbook = ? AND {_HELD} IS NOT NULL GROUP BY 1, 2, 3, 4"""
+    held = list(db.rows(sql, [playbook]))
+    sizes = Counter[tuple[str | None, ...]]()
+    for place in Listing(db, playbook).places():
+        if place.step and place.status != "rejected":
+            sizes[tuple(getattr(place, name) or None for name in _GROUP)] += place.items
+    sizes -= Counter({tuple(group[name] for name in _GROUP): group["count"] for group in held})
+    sql = f"""SELECT {", ".join(_GROUP)}, 0 AS held, ? AS count, id AS example, reason
+              FROM items INDEXED BY items_by_state WHERE playbook = ? AND pipeline = ? AND finished = 0
+              AND platform IS ? AND status = ? AND waits_for IS ? AND {_HELD} IS NULL LIMIT 1"""
+    return [row for group, size in sizes.items() for row in db.rows(sql, [size, playbook, *group])] + held

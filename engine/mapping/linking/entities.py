@@ -44,11 +44,11 @@ class EntityList:
 
     def get(self, id: str, store: Store) -> Entity | None:
         entity = self._plain(id, store)
-        return entity and _also_called(entity, self._learned(store))
+        return entity and _also_called(entity, self.learned(store))
 
     def all(self, store: Store) -> list[Entity]:
         """In the file's order, then what people added."""
-        learned = self._learned(store)
+        learned = self.learned(store)
         return [_also_called(entity, learned) for entity in (*self._listed.values(), *self._added(store))]
 
     def learn(self, mention: str, id: str, store: Store) -> None:
@@ -107,7 +107,8 @@ class EntityList:
         # Playbooks share the database, and in another one's file the same id may be something else.
         return entity if decision["file"] == self._file or decision["name"] == entity.name else None
 
-    def _learned(self, store: Store) -> dict[str, list[str]]:
+    def learned(self, store: Store) -> dict[str, list[str]]:
+        """The names that people have linked, by the entity's id."""
         learned: dict[str, list[str]] = {}
         for decision in store.memos.all(self._aliases).values():
             if entity := self._decided(decision, store):
