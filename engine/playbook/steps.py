@@ -68,6 +68,9 @@ def compile_steps(entries: Sequence[Any], platforms: Sequence[str | None], scope
     for index, stage in enumerate(stages):
         for message in _outward_faults(stage, stages[:index], stages[index + 1 :]) if stage.kind.outward else ():
             places[index].fault(message, at_key=True)
+    if stages and stages[-1].kind.changes_record:
+        message = f"'{stages[-1].id}' makes new items, and no step follows for them. Add one, such as crawl."
+        places[-1].fault(message, at_key=True)
     return stages if all(len(stage.variants) == len(platforms) for stage in stages) else None
 
 

@@ -72,6 +72,7 @@ class Dispatcher:
     async def _may_send(self, item_id: str) -> bool:
         """Let the other drafts catch up: one with a date, or another pipeline's, may have the better claim."""
         self._drafted(item_id)
+        await asyncio.sleep(0)  # Or the last to arrive would be the first to send.
         with suppress(TimeoutError):
             async with asyncio.timeout(_LULL_SECONDS):
                 await self._lull.wait()

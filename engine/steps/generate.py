@@ -123,17 +123,23 @@ class Generate(Step):
         return {"text": item.text, "url": item.data.get("url"), "image": image, "alt": item.data.get("alt")}
 
     def corrected(self, item: Item, changes: Mapping[str, Any], ctx: Context) -> Correction:
-        if odd := [name for name, value in changes.items() if isinstance(value, list | dict)]:
-            raise BadInput(f"'{odd[0]}' must be text. Put it in quotes.")
-        data: dict[str, Any] = {name: None if value is None else _tidy(str(value)) for name, value in changes.items()}
+        problems = [f"'{name}' must be text. Put it in quotes." for name in changes if _is_nested(changes[name])]
+        data: dict[str, Any] = {
+            name: None if value is None else _tidy(str(value))
+            for name, value in changes.items()
+            if not _is_nested(value)
+        }
         if data.get("image"):
-            data["image"] = self._chosen_image(data["image"], ctx)
+            try:
+                data["image"] = self._chosen_image(data.pop("image"), ctx)
+            except (BadInput, ItemError) as error:
+                problems.append(str(error))
         old_url, text = item.data.get("url"), data.get("text", item.text)
         if "url" in data and old_url:
             data["text"] = _tidy(text.replace(old_url, data["url"] or ""))
         elif old_url and old_url not in text:
             data["url"] = None  # The person took the link out of the text, so it goes out in no other way either.
-        return Correction(data)
+        return Correction(data, problems=problems)
 
     def _chosen_image(self, written: str, ctx: Context) -> str:
         root, stored = ctx.playbook.workspace.root, written.removeprefix("../../../")
@@ -146,6 +152,10 @@ class Generate(Step):
             )
         rules = ctx.adapter.known_rules("post") if ctx.adapter else Rules()
         return images.keep(read_bytes(path, images.MAX_IMAGE_BYTES), written, rules, ctx.storage)
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, list | dict)
 
 
 def _is_url(text: str) -> bool:
