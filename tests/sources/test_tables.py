@@ -85,7 +85,7 @@ def test_a_workbook_gives_dates_as_iso_text_and_the_sheet_that_is_named(ws):
     path = ws.write("a.xlsx", workbook(Eins=[["id"], [1]], Zwei=[list("abcde"), cells]))
     (row,) = read_table(path, part="Zwei")
     assert list(row.values.values()) == ["2027-05-11", "2027-05-11T09:30:00", "true", "0.3", 1.234]
-    with pytest.raises(BadInput, match="no sheet 'Zwi'.*Zwei"):
+    with pytest.raises(BadInput, match=r"no sheet 'Zwi'.*Zwei"):
         read_table(path, part="Zwi")
 
 

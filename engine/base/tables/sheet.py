@@ -32,11 +32,12 @@ def _sheets(file: TableFile) -> Iterator[list[Line]]:
     try:
         if sum(entry.file_size for entry in ZipFile(BytesIO(file.content)).infolist()) > MAX_UNPACKED:
             raise BadInput(f"{file.name} unpacks to more than the limit of {MAX_UNPACKED // MB} MB. Save it as CSV.")
-        book = CalamineWorkbook.from_filelike(BytesIO(file.content), load_merged_cells=True)
+        book = CalamineWorkbook.from_filelike(BytesIO(file.content))
         if file.part and file.part not in book.sheet_names:
             raise BadInput(f"{file.name} has no sheet '{file.part}'. {suggest(file.part, book.sheet_names)}")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        for sheet in map(book.get_sheet_by_name, [file.part] if file.part else visible):
+        for name in [file.part] if file.part else visible:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
             cells = sheet.to_python(skip_empty_area=False)
             # A cell that spans several rows holds for each of them.
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
