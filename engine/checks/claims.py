@@ -13,7 +13,7 @@ _ADDRESS = re.compile(
     rf"|(?:www(?:\.[\w-]+)+|(?:[\w-]+\.)+(?:{_ENDINGS})\b)(?:/[\w/.%?=&#-]*[\w/])?)"
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-_GROUPED = re.compile(r"\d+(?:[ \u00a0\u202f'’/-]\d+)+")
+_GROUPED = re.compile(r"(?<!\d)\d+(?:[ \u00a0\u202f'’/-]\d+)+")
 _NO_CLAIM = re.compile("(?<!\\w)@[\\w.]+|\\d\ufe0f?\u20e3")
 _LIST_MARK = re.compile(r"^\W{0,3}(\d{1,2})([.)]) ", re.MULTILINE)
 _DATE_OR_TIME = re.compile(r"\d\d?\.\d\d?(?:\.(?!$)| ?(?:Uhr|h\b))")

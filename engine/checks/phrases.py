@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from engine.base.files import shown
 from engine.checks.passages import URL, quoted, titles, without
 from engine.checks.terms import find, legible
 from engine.context import Context
@@ -30,7 +31,10 @@ class PhraseCheck(Check):
         lines: list[str] = []
         for language in sorted({"de", "en", str(scope.settings.language)[:2].lower()}):
             if path := scope.find("prompts/phrases", f"{self.kind}_{language}", ".txt"):
-                lines += [line.strip() for line in (scope.read(path) or "").split("\n")]
+                text = scope.read(path)
+                if text is not None and not text.strip():
+                    scope.fault(f"{shown(path)} is empty. Write phrases or a comment into it, or delete it.")
+                lines += [line.strip() for line in (text or "").split("\n")]
         self._phrases = (*(line for line in lines if line and line.split()[0].strip("#")), *self.also)
 
     async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:

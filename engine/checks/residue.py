@@ -29,7 +29,8 @@ _KINDS = {
         rf"\A\W*{_HERE} (?:dein|ihr|euer|your) [^\n.!?]{{0,40}}?\b{_DRAFT}\b",
         rf"\A\W*{_ASSENT}[!,.] [^\n]{{0,80}}\b{_DRAFT}\b[^\n]{{0,80}}:$",
         r"\A\W*(?:(?:linkedin|instagram|facebook|mastodon)[- ]?)?(?:beitrag|post|entwurf|caption|draft|antwort):",
-        r"^\W*(?:option|variante|version) [1A]\b[^\n:]{0,30}:(?=[\s\S]*^\W*(?:option|variante|version) [2B]\b)",
+        r"^\W{0,6}(?:option|variante|version) [1A]\b[^\n:]{0,30}:"
+        r"(?=[\s\S]{0,3000}^\W{0,6}(?:option|variante|version) [2B]\b)",
         rf"\b(?:soll ich|möchtest du, dass ich|möchten sie, dass ich) [^\n.?]{{0,60}}\b(?:{_DRAFT}|ton|hashtags)\b",
         r"\b(?:lass(?:en sie)? (?:es )?mich wissen|sag(?:en sie)? bescheid)\b[^\n.]{{0,60}}"
         r"(?:änderung|anpass|kürzer|variante|version)\w*",
@@ -37,7 +38,7 @@ _KINDS = {
         r"\b(?:changes|adjust\w*|tweaks?|shorte[nr]|revis\w+|(?:another|different|longer) version)",
         rf"\b(?:ich hoffe, (?:der|dieser|das)|i hope (?:this|the)) {_DRAFT} (?:gefällt|passt|hilft|works|helps|meets)",
         r"[(\[](?:ca\. )?\d[\d.,]* (?:zeichen|wörter|characters|words)[)\]]\W*\Z",
-        r"^\W*(?:zeichen(?:an)?zahl|character count|word count):",
+        r"^\W{0,6}(?:zeichen(?:an)?zahl|character count|word count):",
     ),
     "is a model's refusal, or its talk about itself": (
         r"\b(?:als (?:ein )?(?:ki-)?(?:sprachmodell|ki-modell|ki-assistent)"
@@ -78,6 +79,8 @@ class Residue(Check):
 
     async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:
         written = [item.text] if item.data.get("template") is False else answers_in(item)
+        if not written:
+            return []
         names = [*titles(item), *(composed(value).strip() for value in texts_in(item.source) if _is_name(value))]
         return list(dict.fromkeys(finding for text in written for finding in residue(composed(text), names)))[:10]
 

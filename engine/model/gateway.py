@@ -10,7 +10,7 @@ from typing import Any
 
 from engine.base.errors import EngineError, ItemError, Unavailable
 from engine.base.files import digest
-from engine.base.secrets import redact
+from engine.base.secrets import redact, without_credentials
 from engine.model.answers import JSON_WAYS, Unusable, correction, read_answer, request_parts
 from engine.model.breaker import Breaker, explain, publish
 from engine.model.budget import Budget, estimate
@@ -66,7 +66,7 @@ class ModelGateway:
         if (stored := self._calls.reply(caller, fingerprint)) is not None:
             return read_answer(stored, question, str(settings.name))
         read_key(settings.key_variable)
-        messages = [{**message, "content": redact(message["content"])} for message in question.messages]
+        messages = [{**message, "content": without_credentials(message["content"])} for message in question.messages]
         question = replace(question, messages=messages)
         if settings.context and estimate(messages) > settings.context:
             raise TooLong(

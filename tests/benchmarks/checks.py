@@ -19,7 +19,9 @@ from pathlib import Path
 from engine.checks.similarity import SimilarityIndex, pairs, similarity
 from tests.support.workspace import Workspace
 
-TEXT = "Neu im Laden: {title} von {authors}, mit {ratings_count} Stimmen im Schnitt {average_rating}. Kommen Sie vorbei."
+TEXT = (
+    "Neu im Laden: {title} von {authors}, mit {ratings_count} Stimmen im Schnitt {average_rating}. Kommen Sie vorbei."
+)
 PLAYBOOK = """
 mode: live
 limits: {max_posts_per_day: 100000}
@@ -30,7 +32,7 @@ pipelines:
     platforms: [outbox]
     steps:
       - generate: {template: "%s"}
-      - check: {length: {max: 1300}, forbidden: [gratis], duplicate: 0.85, promotional: true, generic: true, facts: true}
+      - check: {length: 1300, forbidden: [gratis], duplicate: 0.85, promotional: true, generic: true, facts: true}
       - approve: {rules: [{when: template, then: approve}]}
       - publish
 """ % TEXT.replace("{", "{{ source.").replace("}", " }}")  # noqa: UP031

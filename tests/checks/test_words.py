@@ -112,3 +112,10 @@ def test_faulty_options_are_reported_at_their_place(ws):
                   judge: {model: small}
     """)
     assert [fault.split(":")[0] for fault in ws.faults()] == ["7", "8", "9", "10", "11", "12"]
+
+
+def test_an_emptied_list_does_not_switch_its_check_off_unnoticed(gate, ws):
+    gate("{generic: true}", "Faust")
+    ws.write("prompts/phrases/generic_de.txt", "")
+    (fault,) = ws.faults()
+    assert "generic_de.txt is empty" in fault

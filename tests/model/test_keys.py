@@ -64,3 +64,10 @@ def test_faulty_settings(asking):
     faults = asking(settings, url="localhost:11434").faults()
     assert len(faults) == 5
     assert KEY not in str(faults)
+
+
+def test_a_harmless_value_from_the_environment_reaches_the_prompt(asking, ws, llm, monkeypatch):
+    monkeypatch.setenv("SHOP_NAME", "Buchladen am Markt")
+    asking().change("Worum", "${SHOP_NAME} fragt: Worum")
+    ws.run()
+    assert llm.prompts[0].startswith("Buchladen am Markt fragt")

@@ -32,6 +32,8 @@ def finished(ws):
         (Raw(200, "<html>Bitte anmelden</html>"), "no chat completion"),
         (Raw(200, {"choices": []}), "no chat completion"),
         (Raw(200, {"error": {"code": 502, "message": "upstream"}}), "HTTP 502: upstream"),
+        (Raw(200, "{", {"Content-Length": 99, "Connection": "close"}), "does not answer"),
+        (Raw(200, "plain", {"Content-Encoding": "gzip"}), "does not answer"),
         (Raw(307, "", {"Location": "/elsewhere"}), "base_url"),
     ],
 )
