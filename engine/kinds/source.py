@@ -63,6 +63,10 @@ class Source(Kind):
         """The platform to which the records belong, if any. A pipeline then needs no `platforms`."""
         return None
 
+    def feeder(self) -> str | None:
+        """The pipeline whose finished items are the records. `run --once` lets that one do its work first."""
+        return None
+
     def skips_existing(self) -> bool:
         """Whether the records of the very first reading are passed over."""
         return False

@@ -53,6 +53,7 @@ class Runner:
         self._reloader = Reloader(ctx.playbook)
         self._dispatcher = Dispatcher(self.queue, Driver(self.queue, self._passed), self._rested)
         self._intakes: dict[str, Intake] = {}
+        self._later = {name for name, one in ctx.playbook.pipelines.items() if once and one.source.feeder()}
         self._jobs = Jobs(self._job_ended)
         self._builder = Builder()
         self._notifier = Notifier()
@@ -103,7 +104,7 @@ class Runner:
                 if not self._intakes:
                     notices.clear(self.ctx)
                     self._adopt(self.ctx.playbook)
-                if self._turn() and self._once:
+                if self._turn() and self._once and not self._start_fed():
                     return
             except (StoreError, OSError) as error:
                 message = f"{shown(self.ctx.storage)} cannot be written: {error}. Free some space, or check its rights."
@@ -112,6 +113,15 @@ class Runner:
                 log.error("%s", message)
                 self._jobs.start("pause", asyncio.sleep(_RESCAN_SECONDS))
             await self._sleep()
+
+    def _start_fed(self) -> bool:
+        """Let the pipelines begin whose feeders have done their work. False if there are none."""
+        ready = {name for name in self._later if self.ctx.playbook.pipelines[name].source.feeder() not in self._later}
+        self._later -= ready
+        for name in ready:
+            self._intakes[name].look()
+            self.wake()
+        return bool(ready)
 
     def _adopt(self, playbook: Playbook) -> None:
         """Start on a playbook, or swap in a new one. Pipelines that did not change keep their readings."""
@@ -142,6 +152,8 @@ class Runner:
         ctx, took = self.ctx, False
         now, times = ctx.now(), [self._builder.next_time(ctx)]
         for name, intake in self._intakes.items():
+            if name in self._later:
+                continue
             due_at = None if f"read/{name}" in self._jobs else intake.due_at()
             if due_at and due_at <= ctx.now():
                 self._jobs.start(f"read/{name}", intake.read())
@@ -157,7 +169,8 @@ class Runner:
             self._jobs.start("outputs", self._builder.build(ctx))
         ctx.store.events.export()
         self._notifier.look(ctx, busy=self._busy)
-        return not self._busy and not ctx.store.items.retries_pending(ctx.playbook.name, RETRY, ctx.playbook.pipelines)
+        started = self._intakes.keys() - self._later
+        return not self._busy and not ctx.store.items.retries_pending(ctx.playbook.name, RETRY, started)
 
     @property
     def _busy(self) -> bool:
