@@ -1,0 +1,60 @@
+"""Where a page lies in a language's tree. An address rests on a key or an id, so no change of a title moves it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
+
+from engine.base.files import digest
+from engine.mapping.profile import Entity, Profile
+
+_WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
+_ENDING = re.compile(r"(/index)?\.(html?|php|aspx?|pdf)$", re.IGNORECASE)
+
+
+def profile_addresses(profiles: Iterable[Profile]) -> dict[str, str]:
+    """By id. Two list pages can yield the same key, and the earlier profile then keeps the plain address."""
+    found, taken = {}, set()
+    for profile in profiles:
+        address = f"{folder_of(profile.category)}/{_file(profile.key)}"
+        found[profile.id] = f"{address}-{_slug(profile.id)}.html" if address in taken else f"{address}.html"
+        taken.add(address)
+    return found
+
+
+def category_address(category: str, page: int = 1) -> str:
+    return f"{folder_of(category)}/{'index' if page == 1 else f'page-{page}'}.html"
+
+
+def list_address(type: str) -> str:
+    return f"entities/{folder_of(type)}/index.html"
+
+
+def entity_address(entity: Entity) -> str:
+    return f"entities/{folder_of(entity.type)}/{_file(entity.id)}.html"
+
+
+def folder_of(name: str) -> str:
+    return name if re.fullmatch(r"[a-z0-9_-]+", name) else f"{_slug(name)}-{digest(name)[:4]}"
+
+
+def web_address(text: object) -> str | None:
+    """What is safe as a link's target: http or https, less any password."""
+    if not isinstance(text, str) or not re.fullmatch(r"https?://[^\s/]\S*", text, re.IGNORECASE):
+        return None
+    return re.sub(r"(?<=://)[^/?#]*@", "", text, count=1) if "@" in text.split("/")[2] else text
+
+
+def _file(key: str) -> str:
+    try:
+        parts = urlsplit(key)
+        path = unquote(parts.path).strip("/") or parts.hostname or ""
+    except ValueError:
+        path = ""
+    return f"{_slug(_ENDING.sub('', path).rpartition('/')[2])}-{digest(key)[:10]}".lstrip("-")
+
+
+def _slug(text: str) -> str:
+    written_out = unicodedata.normalize("NFC", text).lower().translate(_WRITTEN_OUT)
+    plain = unicodedata.normalize("NFKD", written_out).encode("ascii", "ignore").decode()
+    return "-".join(re.findall("[a-z0-9]+", plain))[:50].rstrip("-")

@@ -1,0 +1,49 @@
+"""What a search finds. theme/assets/site.js folds a query by the same rules."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from engine.mapping.profile import Profile
+
+_MARKS = re.compile("[\u0300-\u036f\u00ad]")
+_WRITTEN_OUT = re.compile("(?<=[aou])e+")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def fold(text: str) -> str:
+    """München, Muenchen and Munchen all become munchen."""
+    bare = _MARKS.sub("", unicodedata.normalize("NFKD", text)).lower().replace("ß", "ss")
+    return _WRITTEN_OUT.sub("", bare)
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def indexed(profile: Profile) -> str:
+    """The folded words of every value in every language, and of its entities' names and aliases, each once."""
+    return " ".join(dict.fromkeys(words(" ".join(_texts(profile)))))
+
+
+def matches(query: str, index: str) -> bool:
+    """Whether each word of a query starts a word of what `indexed` gave. A longer one may stand inside a compound."""
+    return all((word if len(word) >= 4 else f" {word}") in f" {index}" for word in words(query))
+
+
+def search(profiles: Iterable[Profile], query: str) -> list[Profile]:
+    """The profiles that match, those with the words in their title first."""
+    found = [profile for profile in profiles if matches(query, indexed(profile))]
+    return sorted(found, key=lambda profile: not matches(query, " ".join(words(" ".join(profile.titles.values())))))
+
+
+def _texts(profile: Profile) -> Iterator[str]:
+    yield from profile.titles.values()
+    for value in profile.values:
+        if value.value is True:
+            yield from value.labels.values()
+        for one in (value.value, *value.translations.values()):
+            if not isinstance(one, bool):
+                yield from map(str, one if isinstance(one, list) else [one])
+        for entity in value.entities:
+            yield from (entity.name, *entity.aliases)

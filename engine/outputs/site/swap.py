@@ -1,0 +1,132 @@
+"""Replaces the files that the engine wrote in a folder, all at once, and keeps everybody else's.
+
+The new site is written beside the folder, and the two are exchanged. A manifest in each says which files are ours.
+"""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from engine.base.errors import BadInput
+from engine.base.files import shown
+
+MANIFEST = ".engine-files"
+_CURRENT_FOLDER, _EXCHANGE = -100, 2
+
+
+def replace_folder(folder: Path, files: Iterable[tuple[str, bytes]], lock: Path) -> None:
+    """A call that is killed at any point leaves a whole site, and the next one clears up after it."""
+    from filelock import FileLock
+
+    new, old = (folder.with_name(f".{folder.name}.engine-{role}") for role in ("new", "old"))
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(lock):
+        if old.exists() and not folder.exists():
+            old.rename(folder)
+        _dissolve(old, folder)
+        shutil.rmtree(new, ignore_errors=True)
+        try:
+            _write(new, files)
+            folder.mkdir(exist_ok=True)
+            shutil.copymode(folder, new)
+            _link_others(folder, new)
+        except BaseException:
+            shutil.rmtree(new, ignore_errors=True)
+            raise
+        # From here on the spare folder may hold someone's only copy of a file, and its name says so.
+        new.rename(old)
+        if not _exchanged(old, folder):
+            old.rename(new)
+            folder.rename(old)
+            new.rename(folder)
+        _dissolve(old, folder)
+
+
+def _write(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    names, made = [], set()
+    for name, content in files:
+        path = folder / name
+        if path.parent not in made:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            made.add(path.parent)
+        path.write_bytes(content)
+        names.append(name)
+    (folder / MANIFEST).write_bytes("\n".join(sorted(names)).encode())
+
+
+def _ours(folder: Path) -> set[str]:
+    """The files that a build wrote, and their folders."""
+    try:
+        names = (folder / MANIFEST).read_text("utf-8", "replace").split("\n")
+    except FileNotFoundError:
+        return set()
+    parents = {PurePosixPath(parent) for parent in {name.rpartition("/")[0] for name in names}}
+    return {MANIFEST, *names, *(f"{one}/" for parent in parents for one in (parent, *parent.parents))}
+
+
+def _inside(folder: Path, prefix: str = "") -> Iterator[str]:
+    """Everything under a folder. A folder's name ends in a slash and follows its content. No link is followed."""
+    for entry in list(os.scandir(folder / prefix)):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _inside(folder, f"{prefix}{entry.name}/")
+            yield f"{prefix}{entry.name}/"
+        else:
+            yield prefix + entry.name
+
+
+def _link_others(folder: Path, new: Path) -> None:
+    """A file such as .htaccess must not be missing even for a moment."""
+    ours = _ours(folder)
+    for name in (name for name in _inside(folder) if name not in ours):
+        source, copy = folder / name, new / name
+        if copy.exists() and not (name.endswith("/") and copy.is_dir()):
+            raise BadInput(f"The site would replace {shown(source)}, which it did not write. Move it, or change `to`.")
+        if name.endswith("/"):
+            copy.mkdir(parents=True, exist_ok=True)
+            shutil.copymode(source, copy)
+            continue
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if source.is_symlink():
+            copy.symlink_to(source.readlink())
+            continue
+        try:
+            copy.hardlink_to(source)
+        except OSError:  # Not every file system has hard links.
+            shutil.copy2(source, copy)
+
+
+def _exchanged(one: Path, other: Path) -> bool:
+    """Swap two folders in a single step. False where the system cannot."""
+    import ctypes
+
+    library = ctypes.CDLL(None) if sys.platform != "win32" else None
+    if call := getattr(library, "renameat2", None):
+        return bool(call(_CURRENT_FOLDER, bytes(one), _CURRENT_FOLDER, bytes(other), _EXCHANGE) == 0)
+    return False
+
+
+def _dissolve(old: Path, folder: Path) -> None:
+    """Remove a former site. A file that someone saved into it during the swap moves to the present one."""
+    if not old.exists():
+        return
+    ours = _ours(old)
+    for name in _inside(old):
+        path, present = old / name, folder / name
+        if name.endswith("/"):
+            path.rmdir()
+        elif name not in ours and _changed_at(path) > _changed_at(present):
+            present.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(present)
+        elif name != MANIFEST:
+            path.unlink()
+    (old / MANIFEST).unlink(missing_ok=True)
+    old.rmdir()
+
+
+def _changed_at(path: Path) -> float:
+    with suppress(FileNotFoundError):
+        return path.lstat().st_mtime
+    return float("-inf")

@@ -1,0 +1,52 @@
+language: English
+languages: Language
+description: Search the profiles, or browse by category. Each fact names its source.
+skip: Skip to content
+navigation: Main navigation
+breadcrumb: You are here
+home: Home
+search: Search
+search_button: Search
+search_label: Search the profiles
+search_hint: Topic, name or place
+search_needs_script: The search needs JavaScript. You can browse the categories without it.
+search_failed: The search could not be loaded. Please reload the page.
+no_results: Nothing was found. Try fewer words or remove a filter.
+similar: No exact match. Similar spellings
+filters: Filters
+category: Category
+all: All
+reset: Reset
+more: Show more
+browse: Browse
+recent: Recently updated
+profile_one: "{n} profile"
+profile_many: "{n} profiles"
+entry_one: "{n} entry"
+entry_many: "{n} entries"
+empty: There are no profiles here yet.
+pages: Pages
+previous: Previous
+next: Next
+page_of: Page {n} of {total}
+facts: At a glance
+original: Visit the original page
+checked: Last updated
+sources: Sources
+sources_intro: The passages on which this profile rests.
+source_of: Source of
+saved_page: Saved page
+corrected: Supplied by the editors
+aliases: Also known as
+"yes": "Yes"
+"no": "No"
+quote_open: “
+quote_close: ”
+imprint: Imprint
+no_imprint: The operator of this site has not yet provided an imprint.
+privacy: Privacy
+footer: The profiles are compiled from the pages that they name. In case of doubt, the original page applies.
+detail_description: Description
+detail_city: City
+detail_country: Country
+detail_website: Website

@@ -1,0 +1,126 @@
+"""A site's templates, interface strings and assets: the built-in ones, under those of the user's theme."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from traceback import extract_tb
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from engine.base import yamlfile
+from engine.base.errors import BadInput, Fault, suggest
+from engine.base.files import MB, decode, digest, is_clutter, shown
+from engine.playbook.scope import Scope
+
+BUNDLED = Path(__file__).parent / "theme"
+LOGOS = ("assets/logo.svg", "assets/logo.png")
+CUSTOM_STYLE = "assets/custom.css"
+MAX_FILES = 500
+
+
+@dataclass(frozen=True)
+class Theme:
+    own: Mapping[str, bytes] = field(default_factory=dict)
+    """The user's files, by their path in the theme's folder."""
+
+    def assets(self) -> dict[str, bytes]:
+        return {name: content for name, content in {**_bundled(), **self.own}.items() if name.startswith("assets/")}
+
+    def strings(self, language: str) -> dict[str, str]:
+        """English stands in for a string that the language lacks."""
+        found: dict[str, str] = {}
+        for code in ("en", language.split("-")[0], language):
+            for files in (_bundled(), self.own):
+                if content := files.get(name := f"strings/{code}.yaml"):
+                    found |= yamlfile.parse(decode(content, name), name).data or {}
+            if code == "en" and not language.startswith("en"):
+                found["language"] = language.upper()
+        return found
+
+    def environment(self) -> jinja2.Environment:
+        """A theme's template can build on the one that it replaces, as "default/profile.html"."""
+        files = {**_bundled(), **{f"default/{name}": content for name, content in _bundled().items()}, **self.own}
+        texts = {name: decode(content, name) for name, content in files.items() if _is_template(name)}
+        return ImmutableSandboxedEnvironment(
+            loader=jinja2.FunctionLoader(lambda name: (texts[name], name, lambda: True) if name in texts else None),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+
+
+def rendered(environment: jinja2.Environment, name: str, variables: Mapping[str, Any]) -> bytes:
+    try:
+        return environment.get_template(name).render(variables).encode(errors="replace")
+    except Exception as error:  # A theme's template can raise anything.
+        frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename.endswith(".html")]
+        place = f"{frames[-1].filename}:{frames[-1].lineno}" if frames else name
+        raise BadInput(f"The template {place} fails: {type(error).__name__}: {error}. Mend it.") from None
+
+
+def load_theme(scope: Scope, folder: Path) -> Theme:
+    if not folder.is_dir():
+        scope.fault(f"There is no folder {shown(folder)}. Check its name.")
+        return Theme()
+    names = _names(folder)
+    if len(names) > MAX_FILES:
+        scope.fault(f"{shown(folder)} holds more than the limit of {MAX_FILES} files. Give the theme its own folder.")
+        return Theme()
+    # The playbook reloads when one of these appears.
+    scope.files.update({folder / name: None for name in (*_bundled(), *LOGOS, CUSTOM_STYLE) if name not in names})
+    own = {name: scope.watch(folder / name, 20 * MB) or b"" for name in names}
+    for name, content in own.items():
+        try:
+            if _is_template(name):
+                _check_template(decode(content, shown(folder / name)), shown(folder / name), scope)
+            elif name.startswith("strings/"):
+                _check_strings(decode(content, shown(folder / name)), shown(folder / name), scope)
+        except BadInput as error:
+            scope.report(error)
+    return Theme(own)
+
+
+def _check_template(text: str, name: str, scope: Scope) -> None:
+    try:
+        ImmutableSandboxedEnvironment().compile(text)
+    except jinja2.TemplateSyntaxError as error:
+        scope.place.faults.append(Fault.in_text(name, text, error.lineno, 1, f"Faulty template: {error.message}"))
+
+
+def _check_strings(text: str, name: str, scope: Scope) -> None:
+    document, known = yamlfile.parse(text, name), Theme().strings("en")
+    if not isinstance(document.data, dict | None):
+        raise BadInput(f"{name} holds named strings, such as `search: Suchen`.")
+    for key, string in (document.data or {}).items():
+        if key not in known and not key.startswith(("detail_", "my_")):
+            scope.place.faults.append(
+                document.fault((key,), f"Unknown string '{key}'. {suggest(key, known)}", at_key=True)
+            )
+        elif not isinstance(string, str):
+            scope.place.faults.append(document.fault((key,), "This must be text. Put quotes around it."))
+
+
+def _is_template(name: str) -> bool:
+    return name.endswith(".html") and not name.startswith("assets/")
+
+
+def _names(folder: Path) -> list[str]:
+    paths = (*folder.glob("*.html"), *folder.glob("strings/*.yaml"), *folder.glob("assets/**/*"))
+    inside = (path.relative_to(folder) for path in paths if path.is_file())
+    return sorted(path.as_posix() for path in inside if not any(map(is_clutter, path.parts)))
+
+
+@cache
+def _bundled() -> dict[str, bytes]:
+    return {name: (BUNDLED / name).read_bytes() for name in _names(BUNDLED)}
+
+
+@cache
+def bundled_stamp() -> str:
+    """A release with another look builds the site again."""
+    return digest(b"".join(_bundled().values()))
