@@ -1,6 +1,7 @@
 """Sends items back to a step. It only marks the work: the running engine, or the next run, does it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from engine.base.errors import BadInput, suggest
@@ -65,8 +66,13 @@ def rewrites(pipeline: Pipeline, step: str) -> bool:
     return pipeline.writer is not None and pipeline.position(step) <= pipeline.position(pipeline.writer.id)
 
 
-def send_back(ctx: Context, item: Item, step: str, by: str, *, afresh: bool, fields: Collection[str] = ()) -> Item:
-    """The move itself. A person's corrections and approval stay; the approval counts again if nothing changes."""
+def send_back(
+    ctx: Context, item: Item, step: str, by: str, *, afresh: bool, fields: Collection[str] = (), whole: bool = False
+) -> Item:
+    """The move itself. A person's corrections and approval stay; the approval counts again if nothing changes.
+
+    With `whole`, the later steps ask anew too. Otherwise they do only for what comes out differently.
+    """
     pipeline = ctx.playbook.pipelines[item.pipeline]
     if why := obstacle(pipeline, item, step):
         raise BadInput(f"{item.id} cannot be redone: {why}{'' if why.endswith('?') else '.'}")
@@ -77,12 +83,19 @@ def send_back(ctx: Context, item: Item, step: str, by: str, *, afresh: bool, fie
     # What was blocked, or failed to go out, comes before a person again whatever the rules say.
     awaits_person = item.status == "blocked" or (item.status == "failed" and item.approved_revision is not None)
     notes |= {"approvals": None} if awaits_person else {}
+    data: dict[str, Any] = {}
+    start = pipeline.position(step)
+    for stage in pipeline.stages[start : None if whole or fields else start + 1] if afresh else ():
+        own = stage.step(item.platform)
+        if whole or stage.id == step or "fields" in own.provides():
+            data |= own.forgotten(replace(item, data={**item.data, **data}), fields)
     return move(
         ctx,
         item,
         f"rewind:{target}",
         "redo_requested",
         by=by,
+        data=data,
         notes=notes,
         details={"to": target, "afresh": afresh, "fields": sorted(fields) or None},
         generation=item.generation + afresh,

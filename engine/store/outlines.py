@@ -11,7 +11,7 @@ from engine.base.clock import stamp
 from engine.base.errors import BadInput
 from engine.base.files import shown
 from engine.store.database import Database, to_json
-from engine.store.item import PERSON, SENT
+from engine.store.item import PERSON, SENT, WAYS_OUT
 
 _OF = "FROM items WHERE playbook = :playbook AND pipeline = :pipeline"
 _NOT_SENT = f"status NOT IN {SENT}"
@@ -61,7 +61,7 @@ class Outlines:
     def in_line(self, step: str) -> list[str]:
         """Those that wait at this step, roughly in the order in which they will pass it."""
         order = "coalesce(json_extract(notes, '$.scheduled_at'), '9'), json_extract(notes, '$.ready_at'), seq"
-        return self._ids(f"AND finished = 0 AND step = :step AND due_at IS NOT NULL ORDER BY {order}", step=step)
+        return self._ids(f"AND finished = 0 AND step = :step AND status NOT IN {WAYS_OUT} ORDER BY {order}", step=step)
 
     def sent(self, limit: int) -> list[str]:
         """The latest first."""
@@ -78,6 +78,9 @@ class Outlines:
         at_step = "step = :step AND (status = 'rejected' OR waits_for = :person)"
         where = f"AND (approved_revision IS NOT NULL OR ({at_step}))"
         return self._ids(f"{where} ORDER BY seq DESC LIMIT :limit", step=step, person=PERSON, limit=limit)
+
+    def newest(self) -> str:
+        return str(self._db.value("SELECT id FROM items ORDER BY seq DESC LIMIT 1"))
 
     def touched(self) -> list[str]:
         return self._ids("AND touched AND approved_revision IS NOT NULL ORDER BY seq")

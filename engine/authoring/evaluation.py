@@ -1,0 +1,162 @@
+"""Scores a playbook's extraction on labelled pages, with its own model and in a scratch storage."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from engine.authoring import gold
+from engine.authoring.choice import named_pipelines
+from engine.authoring.effort import sample
+from engine.authoring.offline import scratch, scratch_folder
+from engine.authoring.saved import saved_page
+from engine.authoring.scoring import Score, score
+from engine.base.clock import Clock
+from engine.base.errors import BadInput, EngineError, Unavailable
+from engine.base.files import MB, read_bytes
+from engine.context import Context
+from engine.crawler.subpages import joined_pages
+from engine.kinds import Done, Item, ItemError, Record
+from engine.mapping.fields import fields_of
+from engine.mapping.standing import standings
+from engine.playbook.compiled import Pipeline, Playbook, Stage
+from engine.runtime import records
+from engine.store.calls import Calls
+from engine.store.outlines import Outlines, copy_database
+
+_SCORED = {"extracted", "validated", "normalized"}
+"""The steps that give these statuses decide a value, or whether it is in doubt."""
+_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Mistake:
+    page: str
+    field: str
+    value: Any
+    labels: Sequence[Any]
+    silent: bool
+
+
+@dataclass
+class Evaluation:
+    pages: int = 0
+    """Those that were scored."""
+    other_rows: int = 0
+    scores: dict[str, dict[str, Score]] = field(default_factory=dict)
+    """By pipeline and field."""
+    mistakes: list[Mistake] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+    """By page, why it gave nothing. Its labels count as missed."""
+    unscored: dict[str, str] = field(default_factory=dict)
+    """The pages that an outage kept from being tried."""
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+
+    @property
+    def total(self) -> Score:
+        return Score.total(one for scores in self.scores.values() for one in scores.values())
+
+
+async def evaluate(
+    playbook: Playbook,
+    gold_file: Path | None,
+    *,
+    pipeline: str | None = None,
+    where: str | None = None,
+    limit: int | None = None,
+    starting: Callable[[int], None] = lambda count: None,
+) -> Evaluation:
+    """Without a gold file, the labels are what reviewers corrected and confirmed. Raises BadInput."""
+    names = [one.name for one in named_pipelines(playbook, pipeline) if _stages(one)]
+    if not names:
+        raise BadInput("There is nothing to score: `eval` needs a pipeline that crawls pages and extracts fields.")
+    database, result = playbook.workspace.storage / "engine.db", Evaluation()
+    with scratch_folder() as folder:
+        if database.exists() and not gold_file:
+            copy_database(database, folder / "engine.db")
+        with scratch(playbook, folder, Clock()) as ctx:
+            if gold_file:
+                examples, result.other_rows = gold.from_file(ctx, gold_file, names, where)
+            else:
+                examples = list(gold.from_reviews(ctx, names, where))
+            if not examples:
+                raise BadInput(_nothing_labelled(ctx, names, gold_file))
+            chosen, places = sample(examples, limit or len(examples)), asyncio.Semaphore(_AT_ONCE)
+            starting(len(chosen))
+            try:
+                outcomes = await asyncio.gather(*(_extracted(ctx, example, places) for example in chosen))
+            finally:
+                await ctx.services.aclose()
+            for example, (item, error) in zip(chosen, outcomes, strict=True):
+                _count(ctx, result, example, item, error)
+    return result
+
+
+def _nothing_labelled(ctx: Context, names: Sequence[str], gold_file: Path | None) -> str:
+    if not gold_file:
+        return "No person has approved a profile yet, so there are no labels. Review some, or give a gold file."
+    fields = ", ".join(dict.fromkeys(field for name in names for field in fields_of(ctx, name)))
+    return f"No row of {gold_file} labels one of the playbook's fields: {fields}. Give both the same names."
+
+
+def _stages(pipeline: Pipeline) -> Sequence[Stage]:
+    """From the step that makes the page to the last that bears on a value."""
+    ends = [index for index, stage in enumerate(pipeline.stages) if _SCORED & {*stage.kind.statuses}]
+    before = pipeline.stages[: ends[0]] if ends else ()
+    starts = [index for index, stage in enumerate(before) if "page" in stage.step(None).provides()]
+    return pipeline.stages[starts[-1] : ends[-1] + 1] if starts else ()
+
+
+async def _extracted(ctx: Context, example: gold.Example, places: asyncio.Semaphore) -> tuple[Item, EngineError | None]:
+    ctx = replace(ctx, pipeline_name=example.pipeline)
+    with ctx.store.transaction():
+        records.create(ctx, Record(example.name, example.record), ctx.pipeline.platforms[0])
+        item = ctx.store.items.get(Outlines(ctx.store.db, ctx.playbook.name, example.pipeline).newest())
+    assert item
+    async with places:
+        try:
+            page = example.page or _saved(ctx, example)
+            item = replace(item, data={"page": page} if page else {})
+            for stage in _stages(ctx.pipeline)[bool(page) :]:
+                about = ctx.about(item, stage)
+                if not stage.when or about.holds(stage.when):
+                    outcome = await stage.step(item.platform).run(item, about)
+                    if not isinstance(outcome, Done):
+                        raise ItemError(getattr(outcome, "reason", f"'{stage.id}' did not let it go on."))
+                    item = replace(item, data={**item.data, **outcome.data}, notes={**item.notes, **outcome.notes})
+        except EngineError as error:
+            return item, error
+    return item, None
+
+
+def _saved(ctx: Context, example: gold.Example) -> dict[str, Any] | None:
+    if not example.file:
+        return None
+    url = str(example.record.get("url") or example.file.as_uri())
+    return joined_pages([saved_page(read_bytes(example.file, 200 * MB), example.file.name, url, ctx.store)])
+
+
+def _count(ctx: Context, result: Evaluation, example: gold.Example, item: Item, error: EngineError | None) -> None:
+    for call in Calls(ctx.store.db).of(item.id):
+        result.calls += 1
+        result.input_tokens += call["input_tokens"]
+        result.output_tokens += call["output_tokens"]
+        result.cost = result.cost if call["cost"] is None else (result.cost or 0) + call["cost"]
+    if isinstance(error, Unavailable):
+        result.unscored[example.name] = str(error)
+        return
+    if error:
+        result.failures[example.name] = str(error)
+    result.pages += 1
+    fields, scores = fields_of(ctx, example.pipeline), result.scores.setdefault(example.pipeline, {})
+    found = {} if error else standings(item.data)
+    for name, labels in example.labels.items():
+        value, doubted = (found[name].value, bool(found[name].doubts)) if name in found else (None, False)
+        one = score(value, labels, fields[name], doubted=doubted)
+        scores[name] = Score.total([scores.get(name, Score()), one])
+        if one.wrong or one.missed:
+            result.mistakes.append(Mistake(example.name, name, value, labels, bool(one.silent)))

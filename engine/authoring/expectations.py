@@ -1,0 +1,92 @@
+"""Holds a test's items against its `expect`."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from engine.base.clock import parse_moment, show
+from engine.base.errors import suggest
+from engine.context import Context
+from engine.kinds import Item
+from engine.playbook.cases import LEFT_OUT, Expect
+from engine.review.views import item_view
+from engine.store.item import PERSON
+
+
+class Mismatch(NamedTuple):
+    keys: tuple[str | int, ...]
+    """Its place inside the test."""
+    message: str
+
+
+def mismatches(ctx: Context, expect: Expect, items: Sequence[Item]) -> Iterator[Mismatch]:
+    """`items`: none for a record that `where` left out; the record's own; then those that were split off."""
+    if not items:
+        if expect.model_fields_set != {"status"} or expect.status != LEFT_OUT:
+            yield Mismatch(("expect",), f"The record does not meet `where`, so its status is {LEFT_OUT}.")
+        return
+    parents = {item.parent for item in items}
+    item = next(item for item in items if item.id not in parents)
+    view = item_view(ctx, item)
+    text, reason = view["text"] or "", view["reason"] or ""
+    found = {
+        "status": item.status,
+        "review": item.waits_for == PERSON,
+        "failed_checks": sorted({result["check"] for result in view["checks"] or () if not result["passed"]}),
+        "text": text,
+        "doubts": sorted(doubt["field"] for doubt in view["doubts"] or ()),
+        "items": sum(bool(other.parent) and other.id not in parents for other in items),
+    }
+    why = {"text": "", "doubts": " ".join(doubt["reason"] for doubt in view["doubts"] or ())}
+    for name, actual in found.items():
+        wanted = getattr(expect, name)
+        wanted = sorted(wanted) if isinstance(wanted, list) else wanted.strip() if isinstance(wanted, str) else wanted
+        if wanted is not None and wanted != actual:
+            yield _differs(
+                ("expect", name), wanted, actual, why.get(name) or (reason if name != "text" or not text else "")
+            )
+    if expect.reason is not None and expect.reason not in reason:
+        yield Mismatch(("expect", "reason"), f"The reason does not hold this. It is {_quoted(reason)}.")
+    yield from _passages(expect, text, reason)
+    yield from _fields(expect.fields, view["fields"] or {}, reason)
+    if expect.scheduled_at is not None:
+        moment, planned = parse_moment(expect.scheduled_at, ctx.zone), view["scheduled_at"]
+        day_or_time = show(moment, ctx.zone) if isinstance(moment, datetime) else moment.isoformat()
+        planned = planned and show(datetime.fromisoformat(planned), ctx.zone)
+        if not (planned or "").startswith(day_or_time):
+            yield _differs(("expect", "scheduled_at"), day_or_time, planned, "" if planned else reason)
+
+
+def _passages(expect: Expect, text: str, reason: str) -> Iterator[Mismatch]:
+    for name, passages in (("contains", expect.contains), ("lacks", expect.lacks)):
+        for index, passage in enumerate(passages):
+            if not text:
+                yield Mismatch(("expect", name, index), f"There is no text. {reason}".strip())
+            elif (passage in text) != (name == "contains"):
+                verb = "lacks" if name == "contains" else "holds"
+                yield Mismatch(("expect", name, index), f"The text {verb} {_quoted(passage)}. It is {_quoted(text)}.")
+
+
+def _fields(wanted: Mapping[str, Any], fields: Mapping[str, Any], reason: str) -> Iterator[Mismatch]:
+    for name, value in wanted.items():
+        keys = ("expect", "fields", name)
+        if name not in fields:
+            yield Mismatch(keys, f"The item has no field '{name}'. {suggest(name, fields) if fields else reason}")
+        elif not _same(value, fields[name]["value"]):
+            yield _differs(keys, value, fields[name]["value"], "")
+
+
+def _same(wanted: Any, actual: Any) -> bool:
+    """YAML takes an unquoted year or ISBN for a number."""
+    if isinstance(wanted, list) and isinstance(actual, list):
+        return len(wanted) == len(actual) and all(map(_same, wanted, actual))
+    return bool(wanted == actual or (isinstance(actual, str) and wanted is not None and str(wanted) == actual))
+
+
+def _differs(keys: tuple[str, ...], wanted: object, actual: object, why: str) -> Mismatch:
+    return Mismatch(keys, f"Expected {_quoted(wanted)}, and got {_quoted(actual)}. {why}".strip())
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

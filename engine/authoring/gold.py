@@ -1,0 +1,99 @@
+"""Pages whose right values are known: from a gold file, or from the profiles that people approved."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from engine.base import templating
+from engine.base.cells import Columns, column_name
+from engine.base.errors import BadInput
+from engine.base.files import shown
+from engine.base.tables import read_table
+from engine.context import Context
+from engine.mapping.fields import fields_of
+from engine.mapping.standing import is_confirmed, standings
+from engine.store.outlines import Outlines
+
+_PIPELINE_COLUMNS = ("pipeline", "category", "vertical")
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    pipeline: str
+    record: Mapping[str, Any]
+    labels: Mapping[str, Sequence[Any]]
+    """By field: the values that are right, or the entries of a list. None at all: the page does not give it."""
+    file: Path | None = None
+    page: Mapping[str, Any] | None = None
+    """As it was crawled. With neither this nor a file, the page is fetched."""
+
+
+def from_file(ctx: Context, path: Path, pipelines: Sequence[str], where: str | None) -> tuple[list[Example], int]:
+    """Also returns how many rows are for none of these pipelines. Raises BadInput."""
+    path = path / "gold.jsonl" if path.is_dir() else path
+    rows, examples = read_table(path), list[Example]()
+    for row in rows:
+        if row.problem:
+            raise BadInput(f"{shown(path)}:{row.line}: {row.problem}")
+    rows = [row for row in rows if not where or templating.holds(where, {"source": Columns(row.values)})]
+    known = {name: fields_of(ctx, name) for name in pipelines}
+    # A column that names pipelines decides. Without one, a row is for the pipeline with the most of its fields.
+    names = ctx.playbook.pipelines
+    column = next((one for one in _PIPELINE_COLUMNS if any(str(row.values.get(one)) in names for row in rows)), None)
+    for row in rows:
+        place, values = f"{shown(path)}:{row.line}", row.values
+        offers = {
+            name: _labels(values, list(known[name])) for name in known if not column or values.get(column) == name
+        }
+        best = max(offers, key=lambda name: len(offers[name]), default=None)
+        if best and offers[best]:
+            name = str(values.get("page") or values.get("url") or "")
+            if not name:
+                raise BadInput(f"{place}: The row names no page. Give it `page`, a saved file, or else `url`.")
+            record = {key: value for key, value in values.items() if key != "fields"}
+            examples.append(Example(name, best, record, offers[best], _file(path, values.get("page"), place)))
+    return examples, len(rows) - len(examples)
+
+
+def _labels(values: Mapping[str, Any], fields: Sequence[str]) -> dict[str, list[Any]]:
+    given = values["fields"] if isinstance(values.get("fields"), dict) else values
+    by_column = {column_name(name): value for name, value in given.items()}
+    if given is values:
+        by_column.pop("page", None)
+    found = {name: by_column[column_name(name)] for name in fields if column_name(name) in by_column}
+    return {name: _entries(value) for name, value in found.items()}
+
+
+def _entries(value: Any) -> list[Any]:
+    return [
+        entry for entry in (value if isinstance(value, list) else [value]) if entry is not None and str(entry).strip()
+    ]
+
+
+def _file(gold: Path, written: object, place: str) -> Path | None:
+    if not written:
+        return None
+    folder = gold.parent.resolve()
+    path = (folder / str(written).replace("\\", "/")).resolve()
+    if not path.is_relative_to(folder) or not path.is_file():
+        raise BadInput(f"{place}: There is no file {written} in the gold file's folder. Save the page there.")
+    return path
+
+
+def from_reviews(ctx: Context, pipelines: Sequence[str], where: str | None) -> Iterator[Example]:
+    """Each value that a person corrected or confirmed, with the page that was stored for it."""
+    for name in pipelines:
+        fields = fields_of(ctx, name)
+        for item_id in Outlines(ctx.store.db, ctx.playbook.name, name).touched():
+            item = ctx.store.items.get(item_id)
+            if item and item.data.get("page") and (not where or ctx.about(item).holds(where)):
+                found = {field: one for field, one in standings(item.data).items() if field in fields}
+                labels = {
+                    field: one.entries
+                    for field, one in found.items()
+                    if one.corrected or is_confirmed(item.data, field)
+                }
+                if labels:
+                    yield Example(item.id, name, item.source, labels, page=item.data["page"])

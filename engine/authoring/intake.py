@@ -1,0 +1,78 @@
+"""What the next reading of a pipeline's source would find, and how much of it the next run would take."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from engine.authoring.sandbox import Sandbox
+from engine.base.errors import EngineError
+from engine.base.recurrence import next_after
+from engine.context import Context
+from engine.kinds import Item, Record
+from engine.review.queue import Queue
+from engine.runtime import records, streak
+from engine.runtime.intake import Intake
+from engine.runtime.reading import Reading, compare, enabled_platforms
+
+Newcomer = tuple[Record, str | None]
+
+
+@dataclass
+class Outlook:
+    reading: Reading = field(default_factory=Reading)
+    unknown: str | None = None
+    """Why nobody can tell what the source holds."""
+    taken: list[Newcomer] = field(default_factory=list)
+    spare: list[Newcomer] = field(default_factory=list)
+    """Taken too if drafts fail or go out, and so make room."""
+    limit: str | None = None
+    """What keeps the others waiting."""
+    next_reading: datetime | None = None
+
+
+async def outlook(ctx: Context) -> Outlook:
+    source = ctx.pipeline.source
+    if source.stamp(ctx) is None:
+        return Outlook(unknown="Its source is remote, so its new records and their cost cannot be known.")
+    try:
+        found = Outlook(compare(ctx, await source.read(ctx)))
+    except EngineError as error:
+        return Outlook(unknown=f"Its source cannot be read. {error}")
+    budget, backlog = _budget(ctx, found), ctx.pipeline.backlog or math.inf
+    open_items = ctx.store.items.count_open(ctx.playbook.name, ctx.pipeline.name, enabled_platforms(ctx))
+    freed = streak.LIMIT + sum(ctx.playbook.limits(name).max_posts_per_day for name in enabled_platforms(ctx) if name)
+    is_full = False
+    for number, (record, platforms) in enumerate(found.reading.new):
+        if number >= budget:
+            break
+        is_full = is_full or (open_items > 0 and open_items + len(platforms) > backlog)
+        if is_full:
+            found.limit = f"backlog: {backlog}"
+            # Without an outward step, items finish by themselves, and so the whole source may follow.
+            if ctx.pipeline.settings.every or (ctx.pipeline.outward and len(found.spare) >= freed):
+                break
+        (found.spare if is_full else found.taken).extend((record, platform) for platform in platforms)
+        open_items += len(platforms)
+    return found
+
+
+def _budget(ctx: Context, found: Outlook) -> float:
+    settings = ctx.pipeline.settings
+    state = ctx.store.memos.get("readings", f"{ctx.playbook.name}/{ctx.pipeline.name}") or {}
+    if Intake(ctx, Queue(ctx), once=True).streak.is_too_long():
+        found.limit = "draft after draft failed"
+        return 0
+    if settings.every and state.get("last"):
+        due = next_after(settings.every, min(datetime.fromisoformat(state["last"]), ctx.now()), ctx.zone)
+        if due and due > ctx.now():
+            found.next_reading, found.limit = due, "every"
+            return float(state.get("left", 0))
+    found.limit = f"take: {settings.take}" if settings.take else None
+    return settings.take or math.inf
+
+
+def admit(box: Sandbox, pipeline: str, newcomer: Newcomer) -> Item:
+    """Make its item in the sandbox."""
+    with box.ctx.store.transaction():
+        records.create(box.inside(pipeline), *newcomer)
+    return box.item(box.outlines(pipeline).newest())

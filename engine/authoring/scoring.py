@@ -1,0 +1,79 @@
+"""Holds extracted values against labels."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from typing import Any
+
+from engine.mapping import spelling
+from engine.mapping.fields import Field
+from engine.mapping.values import Unusable, typed
+
+_EDGES = " :;,.|-–•"
+
+
+@dataclass(frozen=True)
+class Score:
+    """A value that differs from its label is both wrong and missed."""
+
+    right: int = 0
+    wrong: int = 0
+    missed: int = 0
+    silent: int = 0
+    """Wrong, and in no doubt: nothing would have kept it from being published."""
+
+    @classmethod
+    def total(cls, scores: Iterable["Score"]) -> "Score":
+        return cls(*map(sum, zip(*map(astuple, scores), strict=True)))
+
+    @property
+    def precision(self) -> float | None:
+        return _share(self.right, self.right + self.wrong)
+
+    @property
+    def recall(self) -> float | None:
+        return _share(self.right, self.right + self.missed)
+
+    @property
+    def f1(self) -> float | None:
+        return _share(2 * self.right, 2 * self.right + self.wrong + self.missed)
+
+
+def score(value: Any, labels: Sequence[Any], field: Field, *, doubted: bool) -> Score:
+    """A list is scored entry by entry. Any other value is right if it is one of the labels."""
+    if field.type == "list":
+        got = {_plain(entry) for entry in value or ()}
+        wanted = {_plain(entry) for entry in labels}
+        if len(labels) == 1 and not wanted <= got:  # A spreadsheet has all the entries in one cell.
+            wanted = {_plain(entry) for entry in re.split(r"[;\n]", str(labels[0]))} - {""}
+        right, wrong, missed = len(got & wanted), len(got - wanted), len(wanted - got)
+    else:
+        right = int(value is not None and any(_plain(value, field) in _readings(label, field) for label in labels))
+        wrong, missed = int(value is not None and not right), int(bool(labels) and not right)
+    return Score(right, wrong, missed, 0 if doubted else wrong)
+
+
+def _readings(label: Any, field: Field) -> set[str]:
+    """A label may be written as on the page: `June 29, 2010` for a date, `250.000 Euro` for a number."""
+    readings = [label]
+    with suppress(Unusable):
+        readings.append(typed(label, field))
+    if field.type == "date":
+        readings += [meaning for date in spelling.dates(str(label))[:1] for meaning in date.meanings]
+    return {_plain(reading, field) for reading in readings}
+
+
+def _plain(value: Any, field: Field | None = None) -> str:
+    """Without what a label that is a whole text node carries along: case, spacing, a colon before it."""
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
+    if field and field.type in ("integer", "number"):
+        return text
+    text = text.strip(_EDGES)
+    return re.sub(r"^https?://|/$", "", text) if field and field.type == "url" else text
+
+
+def _share(part: int, whole: int) -> float | None:
+    return round(part / whole, 3) if whole else None

@@ -1,0 +1,169 @@
+"""Runs a playbook's `tests:`, each in a scratch storage, with saved pages and scripted replies for the network."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime, time, tzinfo
+from pathlib import Path
+from typing import Any
+
+from engine.authoring.expectations import Mismatch, mismatches
+from engine.authoring.offline import no_network, scratch, scratch_folder
+from engine.authoring.saved import saved_page
+from engine.base import yamlfile
+from engine.base.clock import FixedClock, at, parse_moment
+from engine.base.errors import BadInput, Fault
+from engine.base.files import read_bytes, read_text, shown
+from engine.base.tables.row import entry_row
+from engine.context import Context
+from engine.crawler.gateway import FetchGateway
+from engine.crawler.page import Fetch, Page
+from engine.kinds import Item, ItemError, Record, Remark
+from engine.model.answers import Unusable, read_answer
+from engine.model.gateway import ModelGateway
+from engine.model.question import Answer, Question
+from engine.model.settings import ModelSettings
+from engine.platforms.remarks import RemarkSource
+from engine.playbook.cases import Case
+from engine.playbook.compiled import Playbook
+from engine.playbook.compiler import MAX_PLAYBOOK_BYTES
+from engine.review import decisions
+from engine.review.queue import Queue
+from engine.runtime import records
+from engine.runtime.driver import Driver
+from engine.runtime.reading import compare
+from engine.store import Store
+from engine.store.caller import Caller
+from engine.store.item import PERSON
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    faults: list[Fault]
+    """Each points at an expectation that was not met."""
+
+
+class _Replies:
+    """In the place of the model gateway."""
+
+    def __init__(self, replies: Mapping[str, Any], gaps: list[Mismatch]) -> None:
+        self._replies, self._gaps = replies, gaps
+        self._given: dict[str, Answer] = {}
+        self._turns = Counter[str]()
+
+    async def ask(self, question: Question, settings: ModelSettings, caller: Caller, zone: tzinfo) -> Answer:
+        step, asked = str(caller.step), repr((caller, question.messages))
+        if asked not in self._given:  # As in a real run, the same question gets the stored answer.
+            scripted = self._replies.get(step)
+            turns = scripted if isinstance(scripted, list) else [] if scripted is None else [scripted]
+            if not turns:
+                raise self._gap(step, f"The step '{step}' asks the model. Add `{step}: ...` under `replies`.")
+            reply = turns[min(self._turns[step], len(turns) - 1)]
+            self._turns[step] += 1
+            try:
+                text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+                self._given[asked] = read_answer(text, question, str(settings.name))
+            except Unusable as problem:
+                keys = ", ".join((question.schema or {}).get("properties", ()))
+                wanted = f" The step wants a mapping with: {keys}." if keys else ""
+                raise self._gap(step, f"The reply for '{step}' cannot be used: {problem}.{wanted}") from None
+        return self._given[asked]
+
+    def _gap(self, step: str, message: str) -> ItemError:
+        self._gaps.append(Mismatch(("given", "replies", step), message))
+        return ItemError(message)
+
+
+class _SavedPages:
+    """In the place of the fetch gateway."""
+
+    def __init__(self, pages: Mapping[str, str], folder: Path, store: Store, gaps: list[Mismatch]) -> None:
+        self._pages, self._folder, self._store, self._gaps = pages, folder, store, gaps
+
+    async def fetch(self, request: Fetch, *_: object) -> Page:
+        url = next((url for url in (request.url, request.url.partition("#")[0]) if url in self._pages), None)
+        if url is None:  # No gap: a crawl goes on without a subpage, and a test may be about a dead link.
+            raise ItemError(f"The test has no page for {request.url}. Add one under `pages`.")
+        name, content = "page.html", self._pages[url].encode()
+        if "<" not in self._pages[url]:
+            name = self._pages[url].replace("\\", "/")
+            try:
+                content = read_bytes(self._folder / name, request.max_bytes)
+            except BadInput as error:
+                self._gaps.append(Mismatch(("given", "pages", url), str(error)))
+                raise
+        return Page(url, content) if request.want == "bytes" else saved_page(content, name, url, self._store)
+
+
+async def run_tests(playbook: Playbook, containing: str = "") -> list[Result]:
+    """Those whose name holds this text."""
+    document = yamlfile.parse(read_text(playbook.path, MAX_PLAYBOOK_BYTES), shown(playbook.path))
+    results = []
+    for index, case in enumerate(playbook.settings.tests):
+        if containing.casefold() in case.name.casefold():
+            found = await _run(playbook, case)
+            results.append(Result(case.name, [document.fault(("tests", index, *keys), text) for keys, text in found]))
+    return results
+
+
+async def _run(playbook: Playbook, case: Case) -> list[Mismatch]:
+    zone, gaps = playbook.settings.zone, list[Mismatch]()
+    moment = parse_moment(case.given.now, zone)
+    clock = FixedClock(moment if isinstance(moment, datetime) else at(moment, time(), zone))
+    platforms = {name: adapter.model_copy(update={"enabled": True}) for name, adapter in playbook.platforms.items()}
+    with (
+        scratch_folder() as folder,
+        no_network(),
+        scratch(replace(playbook, platforms=platforms), folder, clock) as ctx,
+    ):
+        ctx = replace(ctx, pipeline_name=case.pipeline or next(iter(playbook.pipelines)))
+        ctx.services.shared(ModelGateway, lambda: _Replies(case.given.replies, gaps))
+        ctx.services.shared(FetchGateway, lambda: _SavedPages(case.given.pages, playbook.path.parent, ctx.store, gaps))
+        try:
+            record = _record(ctx, case)
+            reading = compare(ctx, [record])
+            if reading.problems:
+                return [Mismatch(("given", "record"), problem) for problem in reading.problems]
+            items = await _through(ctx, case, record) if reading.new else []
+            return gaps or list(mismatches(ctx, case.expect, items))
+        finally:
+            await ctx.services.aclose()
+
+
+def _record(ctx: Context, case: Case) -> Record:
+    source, values = ctx.pipeline.source, entry_row(1, case.given.record).values
+    if not isinstance(source, RemarkSource):
+        # A column of the source that the test does not name is empty, as in a row that leaves it blank.
+        return Record("test", dict.fromkeys(source.columns() or (), "") | values)
+    # Only what the engine read on the platform counts as a comment under the account's own post.
+    known = {"id": "1", "url": "https://social.example/1", "author": "someone", "text": ""}
+    remark = Remark(**{name: str(values.get(name, default)) for name, default in known.items()})  # type: ignore[arg-type]
+    (record,) = source.records(ctx, [remark], under_own_posts=source.reads == "comments")
+    return Record(record.key, {**values, **record.values} | {n: v for n, v in values.items() if n not in known})
+
+
+async def _through(ctx: Context, case: Case, record: Record) -> list[Item]:
+    """The record's item, and any that were split off it, once none has anything left to do at this time."""
+
+    async def may_send() -> bool:
+        return True
+
+    def everything() -> list[Item]:
+        return list(ctx.store.items.find(ctx.playbook.name))
+
+    queue = Queue(ctx)
+    queue.folders.create()
+    with ctx.store.transaction():
+        records.create(ctx, record, case.platform or ctx.pipeline.platforms[0])
+    seen = set[str]()
+    while fresh := [item.id for item in everything() if item.id not in seen]:
+        seen.update(fresh)
+        for item_id in fresh:
+            item = await Driver(queue).advance(item_id, may_send)
+            for _ in (stage for stage in ctx.pipeline.stages if stage.kind.approval and case.given.approve):
+                if item and item.waits_for == PERSON:
+                    queue.decide(item_id, lambda item: decisions.approve(ctx, item, "test"))
+                    item = await Driver(queue).advance(item_id, may_send)
+    return everything()
