@@ -60,7 +60,7 @@ def secret(variable: str) -> str | None:
 def unchanged(target: Mapping[str, Any], text: str) -> None:
     """Refuse to act on words that nobody has seen. Only a target with an id was read from the platform."""
     if "id" in target and target.get("text", "") != text:
-        raise Refused(f"{target['url']} was edited after it was read. It comes up again after the next reading.")
+        raise Refused(f"{target['url']} was edited after it was read. Review it again after the next reading.")
 
 
 def no_answer(server: str, *, timed_out: bool) -> SendError:

@@ -99,7 +99,10 @@ class BlueskyStandIn(Server):
 
     def work(self, request):
         address = urlsplit(request.path)
-        method, values = address.path.rpartition(".")[2], json.loads(request.body or "{}") | dict(parse_qsl(address.query))
+        method, values = (
+            address.path.rpartition(".")[2],
+            json.loads(request.body or "{}") | dict(parse_qsl(address.query)),
+        )
         account = {"did": self.DID, "handle": "shop.test"}
         if method == "createSession" and values["password"] != self.PASSWORD:
             return 401, {"error": "AuthenticationRequired", "message": "Invalid identifier or password"}

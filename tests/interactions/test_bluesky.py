@@ -15,7 +15,9 @@ def server(monkeypatch):
 
 
 def post(ws, server, text="Hallo", options="", **platform):
-    return posting(ws, {"adapter": "bluesky", "account": "shop.test", "url": server.url} | platform, text, options, BY_RULE)
+    return posting(
+        ws, {"adapter": "bluesky", "account": "shop.test", "url": server.url} | platform, text, options, BY_RULE
+    )
 
 
 def test_the_gate_counts_a_link_that_is_appended_later(ws, server):
@@ -27,7 +29,10 @@ def test_links_and_tags_are_marked_by_their_bytes(ws, server):
     post(ws, server, "Grüße 📚 #Bücher, siehe https://shop.example/a.").run()
     (record,) = server.records.values()
     spans = [(facet["index"]["byteStart"], facet["index"]["byteEnd"]) for facet in record["facets"]]
-    assert [record["text"].encode()[start:end].decode() for start, end in spans] == ["#Bücher", "https://shop.example/a"]
+    assert [record["text"].encode()[start:end].decode() for start, end in spans] == [
+        "#Bücher",
+        "https://shop.example/a",
+    ]
 
 
 @pytest.mark.parametrize("reply", [(500, {}), (200, {}), (200, b"<html>"), HANG, DROP])

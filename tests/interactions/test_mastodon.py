@@ -49,7 +49,7 @@ def arrived(snac, post, count):
 
 def delivered(snac, *posts):
     ids = {post["id"] for post in posts}
-    eventually(lambda: ids <= {post["id"] for post in snac.shop.api("timelines/home")})
+    eventually(lambda: ids <= {note.get("status", {}).get("id") for note in snac.shop.api("notifications")})
 
 
 def test_a_post_arrives_unchanged_with_its_image(ws, sent, platform):
@@ -83,7 +83,10 @@ def test_comments_are_collected_once_and_answered_under_the_right_one(ws, snac, 
     snac.shop.api("statuses", {"status": "Nachtrag", "in_reply_to_id": post["id"]})
     arrived(snac, post, 4)
     answer_with(llm, "Gerne! Hier ist deine Antwort: Ja.", "Ja, beides.")
-    source = {"comments": "social", "where": "'Hörbuch' in source.text or 'geheim' in source.text or 'Nachtrag' in source.text"}
+    source = {
+        "comments": "social",
+        "where": "'Hörbuch' in source.text or 'geheim' in source.text or 'Nachtrag' in source.text",
+    }
     steps = f"analyze, suggest, check, {BY_RULE}, reply"
     playbook(ws, platform, source, steps, model={"name": "m", "base_url": llm.url})
     assert (ws.run(), ws.run(), ws.statuses()) == (0, 0, ["executed"])
@@ -209,3 +212,16 @@ def test_a_missing_extra_is_a_fault_with_the_install_command(ws, monkeypatch, ad
     monkeypatch.setitem(sys.modules, module, None)
     (fault,) = posting(ws, {"adapter": adapter, "account": "shop.test", "url": "https://social.example"}, "x").faults()
     assert f"pip install 'playbook-engine[{adapter}]'" in fault
+
+
+def test_an_edited_comment_comes_up_again_with_a_new_draft(ws, snac, relay, platform, llm):
+    _, (comment,) = thread(snac, relay, "Toll!")
+    answer_with(llm, "Sehen wir auch so.", "Das tut uns leid.")
+    playbook(
+        ws, platform, {"comments": "social"}, "suggest, check, approve, reply", model={"name": "m", "base_url": llm.url}
+    )
+    ws.run()
+    ws.approve_all()
+    comment["content"] = "Furchtbar!"
+    assert (ws.run(), relay.count(SEND)) == (0, 0)
+    assert all(text in ws.file("pending").read_text() for text in ("text: Furchtbar!", "Das tut uns leid."))

@@ -41,7 +41,9 @@ class Network:
         from atproto import Client
 
         handle, client = f"{stem}-{next(_numbers)}.test", Client(self.url)
-        client.com.atproto.server.create_account({"handle": handle, "email": f"{handle}@mail.test", "password": PASSWORD})
+        client.com.atproto.server.create_account(
+            {"handle": handle, "email": f"{handle}@mail.test", "password": PASSWORD}
+        )
         eventually(lambda: _is_indexed(client, handle))
         return client
 
@@ -65,7 +67,14 @@ def network():
         owner = {"user": "postgres"} if os.geteuid() == 0 else {}  # PostgreSQL refuses to run as root.
         if owner:
             shutil.chown(folder, "postgres")
-        initdb = [programs / "initdb", "--auth=trust", "--username=tests", "--encoding=UTF8", "--no-sync", folder / "db"]
+        initdb = [
+            programs / "initdb",
+            "--auth=trust",
+            "--username=tests",
+            "--encoding=UTF8",
+            "--no-sync",
+            folder / "db",
+        ]
         subprocess.run(initdb, cwd=folder, capture_output=True, check=True, **owner)
         postgres = [programs / "postgres", "-D", folder / "db", "-F", "-h", "127.0.0.1", "-p", database, "-k", folder]
         stack.enter_context(running(postgres, folder / "postgres.log", **owner))

@@ -8,7 +8,7 @@ const listen = net.Server.prototype.listen;
 net.Server.prototype.listen = function (...given) {
   const port = Number(typeof given[0] === "object" ? given[0].port : given[0]) || 0;
   const done = given.filter((value) => typeof value === "function");
-  // The AppView reads its port straight after this call, so the socket is bound at once, with no look-up of a host.
+  // Given a host, listen() binds only after a look-up. Callers that gave none expect to be bound at once.
   const handle = net._createServerHandle("127.0.0.1", port, 4);
   if (typeof handle === "number") {
     process.nextTick(() => this.emit("error", Object.assign(new Error(`Port ${port} is taken.`), { code: "EADDRINUSE" })));

@@ -53,7 +53,9 @@ def test_the_servers_keep_to_loopback(network):
 def test_a_post_with_image_link_tag_and_mention(ws, shop, reader, platform):
     text = f"1) Faust (Teil I) [neu] a_b @home 📚 #Bücher @{reader.me.handle}"
     Image.frombytes("RGB", (1000, 1500), os.urandom(4_500_000)).save(ws.root / "cover.png")
-    posting(ws, platform, text, "url: 'https://shop.example/ä', image: cover.png, alt: Umschlag", BY_RULE, language="de")
+    posting(
+        ws, platform, text, "url: 'https://shop.example/ä', image: cover.png, alt: Umschlag", BY_RULE, language="de"
+    )
     assert (ws.run(dry_run=True), records(shop)) == (0, [])
     assert (ws.run(), ws.run(), ws.statuses()) == (0, 0, ["published"])
     (post,) = records(shop)

@@ -1,0 +1,55 @@
+# yaml-language-server: $schema=../schemas/playbook.schema.json
+# A whole day: draft a post in the morning, publish it at noon, and suggest answers to its comments in the evening.
+# Nothing goes out until you move its file from storage/queue/community/pending/ to approved/.
+# It needs OPENAI_API_KEY and `engine login`. Read docs/platforms/linkedin.md first: the site's terms forbid bots.
+version: 1
+mode: dry_run  # Everything but the last click. Write `live` when you like what you see.
+timezone: Europe/Berlin
+language: de
+
+model:
+  name: ${LLM_MODEL:-gpt-4.1-mini}
+  base_url: ${LLM_URL:-https://api.openai.com/v1}
+
+limits: {max_posts_per_day: 1, max_comments_per_day: 3}
+# notify: {url: "${NOTIFY_URL}"}  # tells your chat of halts and waiting drafts
+
+platforms:
+  linkedin: {enabled: true}
+  # These two have an API for it. To switch, put the name in place of `linkedin` below, and shorten the posts.
+  # mastodon: {account: "@buchladen@social.example"}
+  # bluesky: {account: buchladen.bsky.social}
+
+define:
+  # An answer may state these facts and no others. Put in your own, such as the opening hours.
+  about: &about >-
+    Wir sind eine unabhängige Buchhandlung und stellen hier jeden Tag ein Buch vor.
+
+pipelines:
+  book_of_the_day:
+    source: {file: data/books.yaml, key: id}
+    every: "0 7 * * *"
+    take: 1
+    backlog: 3
+    platforms: [linkedin]
+    steps:
+      - generate: {prompt: linkedin_post_v1, url: "{{ source.shop_url | default('') }}"}
+      - check:
+          length: {min: 80}
+          duplicate: {similarity: 0.85}
+          rules:
+            - {require: "source.title in text", message: The title is missing.}
+      - approve
+      - schedule: {at: ["12:00"]}
+      - publish
+
+  replies:
+    source: {comments: linkedin}
+    every: "0 18 * * *"
+    steps:
+      - analyze: {about: *about}
+      - suggest: {about: *about}
+      - check:
+          length: {max: 300}
+      - approve
+      - reply
