@@ -3,8 +3,9 @@
 import ipaddress
 import re
 import socket
+from functools import lru_cache
 from typing import Any
-from urllib.parse import urldefrag, urljoin, urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from engine.base.secrets import redact
 
@@ -53,6 +54,7 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
+@lru_cache(maxsize=4096)
 def site_of(url: str) -> str:
     return host_of(url).removeprefix("www.")
 
@@ -60,7 +62,7 @@ def site_of(url: str) -> str:
 def joined(base: str, href: str) -> str | None:
     """A link's target without its fragment. None if it is malformed."""
     try:
-        return urldefrag(urljoin(base, href.strip())).url
+        return urljoin(base, href.strip()).partition("#")[0]
     except ValueError:
         return None
 
@@ -73,6 +75,7 @@ def without_tracking(url: str) -> str:
     return _SESSION_IN_PATH.sub("", path) + (f"?{kept}" if kept else "") + hash_sign + fragment
 
 
+@lru_cache(maxsize=4096)
 def likeness(url: str) -> str:
     """Equal for URLs that most likely name one page. Never fetched."""
     parts = urlsplit(without_tracking(url))

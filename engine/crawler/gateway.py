@@ -1,6 +1,6 @@
 """The door to the web for every step and source: stored results first, then a polite visit."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from engine.base.files import digest
@@ -47,7 +47,7 @@ class FetchGateway:
             page = replace(page, content=response.content, content_type=response.headers.get("content-type", ""))
             if caller.item_id:
                 content = self._pages.keep_body(page.content) if page.content else None
-                self._pages.keep(caller, key, Fetched(now, asdict(page) | {"content": content}, validators))
+                self._pages.keep(caller, key, Fetched(now, vars(page) | {"content": content}, validators))
         return page
 
     async def aclose(self) -> None:

@@ -1,6 +1,8 @@
 """Collects a page's links, and leaves in the text only what they add to it."""
 
 import re
+import unicodedata
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -24,7 +26,7 @@ _MAX_TARGET = 200
 
 
 def words(node: LexborNode) -> str:
-    return " ".join(node.text().replace("\u00ad", "").split())
+    return unicodedata.normalize("NFC", " ".join(node.text().replace("\u00ad", "").split()))
 
 
 def base_of(tree: LexborHTMLParser, url: str) -> str:
@@ -37,13 +39,14 @@ def rewrite(tree: LexborHTMLParser, url: str, base: str) -> list[Link]:
     menus, place, prose = _menu_entries(tree), _ids(tree, _PLACE), _ids(tree, _PROSE)
     around = menus | place | _ids(tree, f"{_FRAME} a")
     droppable = menus - place
-    site, found = site_of(url), dict[Link, None]()
+    site, root, found = site_of(url), joined(base, "/") or base, dict[Link, None]()
     for node in tree.css("a"):
         href, label = (node.attributes.get("href") or "").strip(), words(node)
         if href.lower().startswith(("mailto:", "tel:")):
             _spell_out(node, href, label)
             continue
-        target = _target(base, href)
+        # Links that start at the root repeat on every page of a site, and so are resolved only once.
+        target = _target(root if href.startswith(("/", "http://", "https://")) else base, href)
         link = Link(target, label[:200], node.mem_id not in around)
         is_own, is_new = not target or site_of(target) == site, link not in found
         found[link] = None
@@ -58,6 +61,7 @@ def rewrite(tree: LexborHTMLParser, url: str, base: str) -> list[Link]:
     return [link for link in (*found, *frames) if link.url]
 
 
+@lru_cache(maxsize=4096)
 def _target(base: str, href: str) -> str:
     """Empty unless the link leads to a page."""
     target = joined(base, href) if href and not href.startswith("#") else None
@@ -101,13 +105,14 @@ def _names_something(node: LexborNode, link: Link) -> bool:
 
 
 def _worth_its_target(link: Link, url: str, is_own: bool, in_prose: bool) -> bool:
-    parts = urlsplit(link.url)
-    if len(link.url) > _MAX_TARGET or likeness(link.url) == likeness(url) or _IMAGE.search(parts.path):
+    path, _, query = link.url.partition("?")
+    is_wanted = (in_prose and link.in_content) or path.lower().endswith(".pdf")
+    if is_own and not (link.text and is_wanted):
         return False
-    if not is_own:
-        # A button that shares the page carries the page's own address.
-        return not site_of(url) or f"{site_of(url)}{urlsplit(url).path}" not in unquote(parts.query)
-    return bool(link.text) and ((in_prose and link.in_content) or parts.path.lower().endswith(".pdf"))
+    if len(link.url) > _MAX_TARGET or likeness(link.url) == likeness(url) or _IMAGE.search(path):
+        return False
+    # A button that shares the page carries the page's own address.
+    return not query or f"{site_of(url)}{urlsplit(url).path}" not in unquote(query)
 
 
 def _spell_out(node: LexborNode, href: str, label: str) -> None:

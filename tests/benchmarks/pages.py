@@ -55,7 +55,7 @@ def crawled(folder, rows):
     return [texts[str(number)] for number in range(len(rows))]
 
 
-def measure(folder, count_tokens):
+def measure(folder):
     rows = [json.loads(line) for line in (folder / "gold.jsonl").read_text().splitlines()]
     started = time.process_time()
     texts = crawled(folder, rows)
@@ -67,25 +67,21 @@ def measure(folder, count_tokens):
             if not kept[-1]:
                 print(f"  lost on {row['page']}: {value}")
         dropped += [plain(value) not in text for value in row.get("without", ())]
-    tokens = [count_tokens(text) for text in texts]
+    tokens = [len(text) / 4 for text in texts]
     print(f"{folder.name}: {sum(kept)} of {len(kept)} values reach the model ({sum(kept) / len(kept):.1%})")
     if dropped:
         print(f"  boilerplate snippets dropped: {sum(dropped)} of {len(dropped)}")
-    print(f"  tokens a page: median {statistics.median(tokens):.0f}, mean {statistics.mean(tokens):.0f}")
+    print(
+        f"  tokens a page, at 4 characters each: median {statistics.median(tokens):.0f}, mean {statistics.mean(tokens):.0f}"
+    )
     print(f"  CPU a page, with the run and the server: {seconds / len(rows) * 1000:.0f} ms")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--tokenizer", help="a tokenizer.json (needs `tokenizers`); default: 4 characters a token")
-    arguments = parser.parse_args()
-    if arguments.tokenizer:
-        from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(arguments.tokenizer)
-    for folder in arguments.folders:
-        measure(folder, lambda text: len(tokenizer.encode(text)) if arguments.tokenizer else len(text) / 4)
+    for folder in parser.parse_args().folders:
+        measure(folder)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ def text_of(html, content_type="text/html"):
         b'<meta charset="iso-8859-1"><p>Universit\xe4t',
         "<p>Universität".encode("utf-16"),
         "<p>Universität".encode("utf-8-sig"),
-        "<p>Uni&shy;versita\u0308t".encode(),
+        "<title>Universita\u0308t</title><p>Uni&shy;versita\u0308t".encode(),
     ],
 )
 def test_umlauts_arrive(content):
