@@ -6,7 +6,9 @@ from typing import Any
 
 from engine.kinds import Item
 from engine.mapping.fields import Field
+from engine.mapping.spelling import written
 from engine.mapping.standing import layer
+from engine.mapping.values import tidy
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=-]|(?<=\s)#(?=#*$)")
 _SECONDS = 1
@@ -15,6 +17,18 @@ _SECONDS = 1
 def escape(text: str) -> str:
     """One line of Markdown that shows exactly this text."""
     return re.sub(r"^(\d+)([.)](?: |$))", r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", re.sub(r"\s*[\r\n]\s*", " ", text)))
+
+
+def relaxed(markdown: str) -> str:
+    """Without the backslash in 1\\. Mai where words stand before it, so that it cannot start a list."""
+    return re.sub(r"[^\W\d_].*", lambda rest: re.sub(r"(?<=\d)\\(?=[.)])", "", rest[0]), markdown)
+
+
+def forms(value: Any, type: str, language: str) -> list[str]:
+    """The ways in which a value may stand in a text."""
+    plain = ", ".join(value) if isinstance(value, list) else str(value)
+    escaped = {escape(plain), escape(written(value, type, language))}
+    return sorted(escaped | {re.sub(r"^(\d+)\\(?=[.)])", r"\1", form) for form in escaped})
 
 
 def was_printed(item: Item, name: str, value: Any) -> bool:
@@ -31,8 +45,8 @@ def edits(item: Item, edited: str, fields: Mapping[str, Field], problems: list[s
     for name, printed in layer(item.data, "printed").items():
         for form in printed["forms"] if name in fields else ():
             owners.setdefault(_loose(form), []).append(name)
-    forms = "|".join(map(re.escape, sorted(owners, key=len, reverse=True))) or "(?!)"
-    pieces = re.split(rf"(?<!\w)({forms})(?!\w)", _loose(item.text))
+    values = "|".join(map(re.escape, sorted(owners, key=len, reverse=True))) or "(?!)"
+    pieces = re.split(rf"(?<!\w)({values})(?!\w)", _loose(item.text))
     # Each value is tried unchanged first, so that a change is put down to as few fields as possible.
     pattern = "".join(f"({re.escape(one)}|.*?)" if index % 2 else re.escape(one) for index, one in enumerate(pieces))
     try:
@@ -51,4 +65,4 @@ def edits(item: Item, edited: str, fields: Mapping[str, Field], problems: list[s
 
 def _loose(text: str) -> str:
     """Without the white space that editors add and drop."""
-    return "\n".join(" ".join(line.split()) for line in text.split("\n") if line.strip())
+    return "\n".join(tidy(line) for line in text.split("\n") if line.strip())

@@ -26,6 +26,7 @@ _FIRST_LINK = 0xF0000
 _LINK = re.compile("[\U000f0000-\U0010fffd]")
 _TAIL = re.compile(rf"(?: ?{spelling.SCALE})?[^\w\s|]*", re.IGNORECASE)
 _HEAD = re.compile(r"[^\w\s|]*$")
+_SYMBOL = re.compile(r"""[^\w\s.,:;!?()/'"„“”‚‘’«»‹›*|·‐‑–—-]""")
 _OMISSION = re.compile(r"\n|\[?(?:\.\.\.|…)\]?")
 
 
@@ -181,4 +182,4 @@ def holds(passage: str, value: Any, type: str) -> bool:
         return any(value in found.meanings for found in spelling.numbers(passage, whole=type == "integer"))
     if type == "date":
         return any(str(one).startswith(value) for found in spelling.dates(passage) for one in found.meanings)
-    return says(passage, value)
+    return says(passage, value) and set(_SYMBOL.findall(value)) <= set(passage)

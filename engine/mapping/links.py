@@ -13,6 +13,7 @@ from engine.mapping.linking import EntityList
 from engine.mapping.linking.words import name_key
 from engine.mapping.profile import Entity
 from engine.mapping.standing import Data, layer, overlaid, standings
+from engine.mapping.values import tidy
 
 NEW = "new"
 
@@ -82,7 +83,7 @@ def corrected(item: Item, changes: Mapping[str, Any], ctx: Context) -> Correctio
     for name, entries in written.items():
         current = overlaid(item.data, "linked", "corrected_links", name) if name in lists else {}
         # The name may have been corrected here as well as in its field.
-        for text, entry in entries.items():
+        for text, entry in ((tidy(key), entry) for key, entry in entries.items()):
             given = entry.get("id") if isinstance(entry, dict) else entry
             given = None if given in (None, "") else str(given).strip()
             if text in current and given == current[text]["id"]:

@@ -1,5 +1,6 @@
 """A profile's fields in its queue file: how they are laid out, and what a person's edits there mean."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ from engine.kinds import Correction, Item
 from engine.mapping import body
 from engine.mapping.fields import Field
 from engine.mapping.standing import Data, doubts_of, layer, standings
-from engine.mapping.values import Unusable, typed
+from engine.mapping.values import Unusable, tidy, typed
 
 _BESIDE_VALUE = ("suggestion", "why", "quote", "page")
 
@@ -53,7 +54,7 @@ def corrected(item: Item, changes: Mapping[str, Any], fields: Mapping[str, Field
                 problems.append(f"{name}: {error}.")
                 continue
             if value != found[name].value:
-                corrections[name] = {"value": value, "edition": raw["edition"]}
+                corrections[name] = {"value": value, "type": raw["type"], "edition": raw["edition"]}
     return Correction({"corrected": corrections or None}, rerun=True, problems=problems)
 
 
@@ -81,8 +82,9 @@ def _value_of(name: str, entry: Any, raw: Data, problems: list[str], standing: A
     for key in entry.keys() - {"value", *_BESIDE_VALUE}:
         problems.append(f"{name}: unknown key '{key}'. Only what follows 'value:' counts.")
     own = {"suggestion": (raw.get("suggestion"), raw.get("value")), "quote": (raw.get("quote"),)}
-    for key in (key for key in own if entry.get(key) not in (None, *own[key], entry.get("value"))):
-        if entry.get("value") == standing:
+    for key, stored in own.items():
+        unchanged = tidy(str(entry.get(key))) in (tidy(str(one)) for one in (None, *stored, standing))
+        if not unchanged and entry.get("value") == standing:
             problems.append(f"{name}: a changed {key} has no effect. Write the right value after 'value:'.")
     return entry.get("value")
 
@@ -90,6 +92,8 @@ def _value_of(name: str, entry: Any, raw: Data, problems: list[str], standing: A
 def _typed(written: Any, field: Field) -> Any:
     if field.type == "list" and isinstance(written, str):
         written = written.split(";" if ";" in written else ",")
+    if isinstance(written, str) and field.type == "number" and re.fullmatch(r"-?\d\.\d+e[+-]\d+", written):
+        return typed(float(written), field)  # As YAML writes a very small number.
     if isinstance(written, float) and field.type in ("integer", "number"):
         written = str(written)  # YAML takes 250.000 for 250, and a German editor does not.
     return typed(written, field)

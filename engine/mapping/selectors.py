@@ -21,28 +21,6 @@ _PATTERN_SECONDS = 2
 _BLOCKS = "br, p, div, li, dt, dd, td, th, h1, h2, h3, h4, h5, h6"
 
 
-def fault_in(field: Field) -> tuple[str, str] | None:
-    """The option that cannot work, and why."""
-    if field.select:
-        from selectolax.lexbor import LexborHTMLParser, SelectolaxError
-
-        try:
-            LexborHTMLParser("<p>").css(field.select)
-        except SelectolaxError:
-            return (
-                "select",
-                f"'{field.select}' is not a CSS selector. Write the likes of h1, .lead or 'a[href^=mailto]'.",
-            )
-    if field.pattern:
-        import regex
-
-        try:
-            regex.compile(field.pattern)
-        except regex.error as error:
-            return "pattern", f"This is not a regular expression: {error}."
-    return None
-
-
 class Reader:
     """An item's crawled pages, each parsed when a field first needs it. The first page that has a value counts."""
 

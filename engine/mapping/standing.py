@@ -73,7 +73,7 @@ def standings(data: Data) -> dict[str, Standing]:
 
 
 def _standing(name: str, data: Data, shaky: list[str]) -> Standing:
-    raw, typed = data["raw"][name], layer(data, "corrected").get(name)
+    raw, typed = data["raw"][name], correction_of(data, name)
     seen = data["confirmed"][name] if is_confirmed(data, name) else None
     one = _corrected(raw, typed) if typed else _extracted(raw, layer(data, "validated").get(name), shaky)
     if seen and not typed:
@@ -103,6 +103,12 @@ def overlaid(data: Data, made: str, corrected: str, name: str) -> dict[str, Any]
 def translates(translation: Data, value: Any, raw: Data) -> bool:
     """A person's translation is tied to a value only by the approval, since they may correct both at one sitting."""
     return bool(translation["of"] == value if "of" in translation else translation["edition"] == raw["edition"])
+
+
+def correction_of(data: Data, name: str) -> Data | None:
+    """What a person typed for a field, unless the playbook has since given the field another type."""
+    typed = layer(layer(data, "corrected"), name)
+    return typed if typed.get("type") == data["raw"][name]["type"] else None
 
 
 def is_confirmed(data: Data, name: str) -> bool:

@@ -67,7 +67,8 @@ def corrected(item: Item, written: Any) -> Correction:
                 except Unusable as error:
                     problems.append(f"translations: {name}: {error}.")
                     continue
-                own.setdefault(name, {})[language] = {"value": value, "edition": raw["edition"]}
+                if value != current[language][name]:
+                    own.setdefault(name, {})[language] = {"value": value, "edition": raw["edition"]}
     return Correction({"corrected_translations": own or None}, rerun=True, problems=problems)
 
 

@@ -42,6 +42,9 @@ class FinishedProfiles(Source):
     def identity(self) -> str:
         return f"pipeline:{self.pipeline}"
 
+    def feeder(self) -> str:
+        return self.pipeline
+
     def stamp(self, ctx: Context) -> str:
         return published.stamp(ctx, [self.pipeline])
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from engine.base.errors import suggest
 from engine.context import Context
 from engine.kinds import Correction, Done, Item, Outcome, PromptName, Stale
-from engine.mapping import review, selectors
+from engine.mapping import review
 from engine.mapping.asking import EXTRACTION, Asker
 from engine.mapping.extraction import Extraction
 from engine.mapping.fields import WAYS, DeclaresFields, Field, Group, declared_by, fields_of, waves
@@ -14,6 +14,7 @@ from engine.mapping.linking import EntityList, load_list
 from engine.mapping.standing import confirmation, doubts_of, field_view, layer, standings
 from engine.model.settings import ModelSettings
 from engine.playbook.scope import Scope
+from engine.steps.visiting import check_selector
 
 
 class Extract(DeclaresFields):
@@ -159,6 +160,10 @@ def _examine(name: str, field: Field, scope: Scope, names: Collection[str]) -> N
         scope.fault(f"The field '{name}' needs exactly one of: {', '.join(WAYS)}.", at_key=True)
     if field.ask:
         scope.at("ask").seeing({"fields": names}).template(field.ask)
+    if field.select:
+        check_selector(field.select, scope.at("select"))
+    if field.pattern:
+        _check_pattern(field.pattern, scope.at("pattern"))
     for index, need in enumerate(field.needs):
         if need not in names:
             scope.at("needs", index).fault(f"There is no field '{need}'. {suggest(need, names)}")
@@ -171,6 +176,15 @@ def _examine(name: str, field: Field, scope: Scope, names: Collection[str]) -> N
     for option in ("entity", "translate"):
         if getattr(field, option) and field.type not in ("text", "list", "choice"):
             misfits[option] = f"'{option}' is for a text, a choice or a list, and this is of the type {field.type}."
-    for option, message in [*misfits.items(), *filter(None, [selectors.fault_in(field)])]:
+    for option, message in misfits.items():
         if message:
             scope.at(option).fault(str(message))
+
+
+def _check_pattern(pattern: str, scope: Scope) -> None:
+    import regex
+
+    try:
+        regex.compile(pattern)
+    except regex.error as error:
+        scope.fault(f"This is not a regular expression: {error}.")

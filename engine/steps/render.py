@@ -4,7 +4,7 @@ from typing import Any
 from engine.base import templating
 from engine.context import Context
 from engine.kinds import BadInput, Done, Item, ItemError, Outcome, Step
-from engine.mapping.body import escape
+from engine.mapping.body import escape, forms, relaxed
 from engine.mapping.fields import fields_of
 from engine.mapping.spelling import written
 from engine.mapping.standing import Standing, confirmation, layer, standings
@@ -67,7 +67,11 @@ class Render(Step):
             return {"text": text}
         if len(sure) < len(found):
             text = self._text(template, found, own, ctx)
-        printed = {name: _printed(one, own) for name, one in found.items() if one.value is not None}
+        printed = {
+            name: {"value": one.value, "forms": forms(one.value, one.type, own)}
+            for name, one in found.items()
+            if one.value is not None
+        }
         return {"text": text, "public_text": None if public == text else public, "texts": texts, "printed": printed}
 
     def _text(self, template: str, found: Mapping[str, Standing], language: str, ctx: Context) -> str:
@@ -75,7 +79,7 @@ class Render(Step):
         names = [*fields, *ctx.variables({}).get("fields", ())]
         values = dict.fromkeys(names) | {name: one.translations.get(language, one.value) for name, one in found.items()}
         labels = {name: field.labels(name, ctx.playbook.settings.language) for name, field in fields.items()}
-        variables = {
+        variables: dict[str, Any] = {
             "fields": values,
             "written": {
                 name: written(one, found[name].type if name in found else "", language) for name, one in values.items()
@@ -85,8 +89,9 @@ class Render(Step):
             "language": language,
             "doubts": [],
         }
-        text = templating.render(template, ctx.variables(variables), escape if _is_mapping(ctx) else None)
-        return text.strip()
+        if not _is_mapping(ctx):
+            return ctx.render(template, **variables).strip()  # A post is plain text.
+        return relaxed(templating.render(template, ctx.variables(variables), escape)).strip()
 
     def exposed(self, item: Item) -> Mapping[str, Any]:
         return {} if item.data.get("public_text") is None else {"text": item.data["public_text"]}
@@ -113,9 +118,3 @@ class Render(Step):
 
 def _is_mapping(ctx: Context) -> bool:
     return ctx.pipeline.machine.flow.name == "mapping"
-
-
-def _printed(one: Standing, language: str) -> dict[str, Any]:
-    """The ways in which a value may stand in the text."""
-    plain = ", ".join(map(str, one.entries))
-    return {"value": one.value, "forms": sorted({escape(plain), escape(written(one.value, one.type, language))})}

@@ -61,7 +61,8 @@ class Translate(Step):
         wanted = self._wanted(item, asker, found)
         stale, names = _stale(item, wanted), self._names(found, ctx)
         reply = await self._ask(asker, stale, found, names) if stale else {}
-        made = {name: dict(entries) for name, entries in layer(item.data, "translated").items() if name in found}
+        marked = [name for name, field in fields_of(ctx).items() if field.translate and name in found]
+        made = {name: dict(layer(layer(item.data, "translated"), name)) for name in marked}
         for (name, language), entry in stale.items():
             made.setdefault(name, {})[language] = self._checked(reply.get((name, language)), entry, language, names)
         current = {

@@ -10,7 +10,7 @@ from engine.kinds import Done, Item, Outcome, PromptName, Stale, Step
 from engine.mapping.asking import VALIDATION, Asker, fraction, record
 from engine.mapping.evidence import Evidence
 from engine.mapping.fields import declared_by, fields_of
-from engine.mapping.standing import is_confirmed, layer, without
+from engine.mapping.standing import correction_of, is_confirmed, layer, without
 from engine.mapping.values import tidy
 from engine.model.question import Question
 from engine.model.settings import ModelSettings
@@ -88,7 +88,7 @@ class Validate(Step):
     def _claims(self, item: Item, asker: Asker) -> Claims:
         raws, claims = layer(item.data, "raw"), {}
         for name, field in fields_of(asker.ctx).items():
-            if field.ask and "value" in raws.get(name, ()) and name not in layer(item.data, "corrected"):
+            if field.ask and "value" in raws.get(name, ()) and not correction_of(item.data, name):
                 claim = {"name": name, **{key: raws[name][key] for key in ("question", "value", "quote")}}
                 failed = layer(layer(item.data, "validated"), name).get("failed", 0)
                 claims[name] = claim | {"inputs": digest([claim, asker.identity])[:12], "failed": failed}
