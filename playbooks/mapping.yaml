@@ -1,0 +1,43 @@
+# yaml-language-server: $schema=../schemas/playbook.schema.json
+# Turns five saved pages about invented institutions into profiles and a site. It needs no key and no network:
+#
+#   engine run playbooks/mapping.yaml --once
+#
+# Four profiles pass. One names a university that could be either of two, and waits in storage/queue/mapping/pending/.
+version: 1
+language: de
+timezone: Europe/Berlin
+
+entities:
+  university: {file: data/universities.jsonl, label: {de: Hochschulen, en: Universities}}
+
+pipelines:
+  projects:
+    label: {de: Projekte, en: Projects}
+    source: {file: data/pages.csv, key: url}
+    steps:
+      - crawl
+      - extract:
+          fields:
+            title: {select: h1, required: true, label: {de: Titel, en: Title}}
+            summary: {select: .lead, label: {de: Kurzbeschreibung, en: Summary}}
+            institution:
+              jsonld: ResearchProject.parentOrganization.name
+              entity: university
+              label: {de: Hochschule, en: University}
+            leader: {select: .leader, label: {de: Leitung, en: Led by}}
+            start: {select: time, type: date, label: {de: Beginn, en: Start}}
+            funding:
+              pattern: 'Förderung\W+(\d.*?Euro)'
+              type: integer
+              label: {de: Förderung in Euro, en: Funding in euros}
+            topics: {select: .topics li, type: list, label: {de: Themen, en: Topics}}
+            email: {select: "a[href^=mailto]", type: email, label: {de: E-Mail, en: E-mail}}
+      - normalize
+      - render: {template: templates/example.md, languages: [en]}
+      - approve:
+          rules: [{when: not doubts, then: approve}]
+
+outputs:
+  - site: {from: [projects], to: ../storage/site, languages: [de, en]}
+  - export: {from: [projects], to: ../storage/projects.csv}
