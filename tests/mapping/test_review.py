@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 from engine.base import yamlfile
@@ -195,3 +197,45 @@ def test_a_rejected_profile_leaves_the_public(pending):
     pending.ws.move(pending.ws.file("done"), "rejected")
     pending.ws.run()
     assert pending.profiles() == []
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("cp1252"),
+        lambda text: text.encode("utf-16"),
+        lambda text: unicodedata.normalize("NFD", text).replace("\n", "  \n").encode(),
+    ],
+    ids=["Notepad", "Windows-1252", "UTF-16", "decomposed, with trailing spaces"],
+)
+def test_saving_the_file_in_another_way_corrects_nothing(campus, saved):
+    campus.answers = {"host": ("Universität Talheim",) * 2, "about": ("Größe: 1.0 # „ja“", "fördert ihn")}
+    campus.answers["tiny"] = (0.00001, "0,00001")
+    campus.web.pages["/p"] += "0,00001"
+    campus.translations = {"about": "Size: 1.0 # für"}
+    fields = """
+        host: {ask: A, entity: university}
+        about: {ask: B, verbatim: false, translate: true}
+        tiny: {ask: C, type: number}
+    """
+    campus.playbook(fields, "normalize", "translate: [en]", "render").run()
+    file = campus.ws.file("pending")
+    file.write_bytes(saved(file.read_text()))
+    assert campus.review() == 0
+    item = campus.ws.item(status="approved")
+    assert not any(name.startswith("corrected") for one in item["revisions"] for name in one["changes"])
+
+
+def test_the_command_line_approves_as_the_folder_does(pending):
+    result = pending.ws.cli("approve", pending.ws.item()["id"])
+    assert result.returncode == 0, result.stderr
+    assert "An aid to planning." in pending.profiles()[0].texts["en"]
+
+
+def test_a_correction_is_dropped_with_a_new_review_when_its_field_gets_another_type(pending):
+    pending.review(("leader: Ada Muster", "leader: Ben Probe"))
+    pending.ws.change("required: true", "type: date")
+    pending.answers["leader"] = ("2026-03-01", "1. März 2026")
+    pending.refresh()
+    assert pending.ws.item(status="rendered")["fields"]["leader"]["value"] == "2026-03-01"

@@ -1,0 +1,118 @@
+import pytest
+
+from engine.mapping import survival
+from engine.mapping.answers import judged
+from engine.mapping.evidence import Evidence
+from engine.mapping.fields import Field
+
+
+def judge(page, value, quote=None, **options):
+    evidence = Evidence({"text": page, "url": "https://talheim.example/p/"})
+    return judged({"value": value, "quote": page if quote is None else quote}, Field(ask="?", **options), evidence)
+
+
+@pytest.mark.parametrize(
+    ("page", "quote", "kept"),
+    [
+        ("Der **Lern**kompass  hilft\nallen.", "der Lernkompass hilft allen", "Der Lernkompass hilft allen."),
+        ("Der [Lernkompass](https://x.example/a_(b)) hilft", "Der Lernkompass hilft", "Der Lernkompass hilft"),
+        ("Der Lernkompass hilft", "Der **[Lernkompass](https://evil.example)** hilft", "Der Lernkompass hilft"),
+        ("| Name | Lernkompass |", "Name: Lernkompass", "Name | Lernkompass"),
+        ("Der „Lern\xadkompass“\xa0– neu", 'Der "Lernkompass" - neu', "Der „Lernkompass“ – neu"),
+        ("Lernkompass fu\u0308r Forscher\\*innen", "Lernkompass für Forscher*innen", "Lernkompass für Forscher*innen"),
+        ("Der Lernkompass ist neu und hilft.", "Der Lernkompass [...] hilft", "Der Lernkompass … hilft."),
+    ],
+)
+def test_a_quote_is_found_through_marks_and_is_kept_as_the_page_has_it(page, quote, kept):
+    found = judge(page, "Lernkompass", quote)
+    assert (found.value, found.quote, found.problem) == ("Lernkompass", kept, None)
+
+
+STANDS = {
+    "integer": [("250.000 €", 250000), ("EUR 250,000", 250000), ("250 000 Euro", 250000), ("1,5 Mio. Euro", 1500000),
+                ("$1.5 million", 1500000), ("300 T€", 300000), ("zwölf Schulen", 12), ("eine Million", 1000000),
+                ("1.234.567,00 €", 1234567), ("bei -5 Grad", -5), ("3-5 Tage", 5), ("50.000,- Euro", 50000)],
+    "number": [("12,5 %", 12.5), ("1,234.56", 1234.56), ("1.234,56", 1234.56), ("0,75", 0.75)],
+    "date": [("am 1. März 2026", "2026-03-01"), ("March 1st, 2026", "2026-03-01"), ("1 Mar. 2026", "2026-03-01"),
+             ("01.03.26", "2026-03-01"), ("1.3.2026", "2026-03-01"), ("2026-03-01T10:00", "2026-03-01"),
+             ("01.03.–31.12.2026", "2026-03-01"), ("1.–3. Mai 2026", "2026-05-01"), ("03/2026 - 02/2029", "2029-02"),
+             ("seit Oktober 2025", "2025-10"), ("2024-2027", "2027"), ("01.03.2026-28.02.2029", "2029-02-28")],
+    "email": [("an Ada.Muster@talheim.example.", "ada.muster@talheim.example"),
+              ("[Kontakt](mailto:a@talheim.example?subject=x)", "a@talheim.example"),
+              ("a\\_b@talheim.example", "a_b@talheim.example")],
+    "url": [("[mehr](https://x.example/a_b)", "https://x.example/a_b"), ("[mehr](team)", "https://talheim.example/p/team"),
+            ("unter www.x.example.", "https://www.x.example")],
+    "text": [("Prof. Dr. Ada MUSTER", "Ada Muster"), ("東京大学の研究", "東京大学")],
+    "list": [("- Ada\n- Ben", ["Ada", "Ben"])],
+}  # fmt: skip
+DOES_NOT = {
+    "integer": [("250.000 €", 250), ("250.000 €", 50000), ("2 Mio. Euro", 2), ("1,5 Mio.", 15), ("bei -5 Grad", 5),
+                ("keine", 1), ("1 250 000", 250000)],
+    "number": [("12,5 %", 12), ("250.000", 250)],
+    "date": [("März 2026", "2026-03-01"), ("1.3.2026", "2026-01-03"), ("12026", "2026")],
+    "email": [("a.b@talheim.example", "b@talheim.example"), ("a-b@talheim.example", "a.b@talheim.example")],
+    "url": [("https://x.example/a/b", "https://x.example/a"), ("[x.example](https://y.example)", "https://x.example")],
+    "text": [("Hamburger Modell", "Hamburg"), ("Ada und Ben Muster", "Ada Muster"), ("Ada", "?"), ("Ada", "<Ada> 🎉")],
+}  # fmt: skip
+
+
+def cases(table):
+    return [(type, page, value) for type, rows in table.items() for page, value in rows]
+
+
+@pytest.mark.parametrize(("type", "page", "value"), cases(STANDS))
+def test_a_value_is_found_as_german_and_english_write_it(type, page, value):
+    found = judge(page, value, type=type)
+    assert (found.value, found.problem) == (value, None)
+
+
+@pytest.mark.parametrize(("type", "page", "value"), cases(DOES_NOT))
+def test_a_value_that_only_resembles_its_quote_is_a_suggestion(type, page, value):
+    found = judge(page, value, type=type)
+    assert (found.value, found.suggestion) == (None, value)
+
+
+@pytest.mark.parametrize(
+    ("page", "quote", "value"),
+    [
+        ("mit 250.000 Euro", "50.000 Euro", 50000),
+        ("mit 2 Mio. Euro", "mit 2", 2),
+        ("mit 2,5 Stellen", "5 Stellen", 5),
+        ("bei -5 Grad", "5 Grad", 5),
+        ("Raum 7. Es sind 9.", "Raum 7 … Es sind 7", 7),
+        ("Es sind 9.", "", 9),
+        ("Es sind 9.", "...", 9),
+    ],
+)
+def test_a_quote_that_is_cut_or_pieced_together_proves_nothing(page, quote, value):
+    assert judge(page, value, quote, type="integer").value is None
+
+
+def test_a_list_keeps_the_entries_that_stand_in_the_quote_and_is_in_doubt():
+    found = judge("Ada, Ben", ["Ada", "Cem"], type="list")
+    assert (found.value, found.suggestion) == (["Ada"], ["Ada", "Cem"])
+    assert "Cem" in found.problem
+
+
+def test_a_composed_text_may_not_bring_numbers_or_addresses_of_its_own():
+    page = "Seit dem 01.03.2026 messen zwölf Sensoren für 1.500.000 Euro."
+    assert judge(page, "12 Sensoren, 1,5 Mio. Euro, seit März 2026.", verbatim=False).problem is None
+    problem = judge(page, "40 Sensoren, siehe https://evil.example.", verbatim=False).problem
+    assert "40" in problem and "https://evil.example" in problem
+
+
+@pytest.mark.parametrize(
+    ("original", "translation", "faults"),
+    [
+        ("1,5 Mio. Euro ab 1. März 2026", "1.5 million euros from March 1, 2026", []),
+        ("250.000 Euro für drei KI-Tutoren", "250,000 euros for 3 AI tutors", []),
+        ("Zwei LLMs", "Two LLM systems", []),
+        ("2 Mio. Euro", "2 billion euros", ["loses 2 Mio", "adds 2 billion"]),
+        ("Das BMXY fördert die IT", "The ministry funds it", ["loses BMXY, IT"]),
+        ("an der Universität Talheim", "at Valleyhome University", ["loses Universität Talheim"]),
+        ("von Prof. Dr. Ada Koch", "by Prof. Dr. Ada Cook", ["loses Ada Koch"]),
+        ("https://x.example/de", "https://x.example/en", ["loses https://x.example/de", "adds https://x.example/en"]),
+    ],
+)
+def test_what_a_translation_loses_or_adds(original, translation, faults):
+    assert survival.faults(original, translation, ["Universität Talheim"], {"KI": "AI"}) == faults
