@@ -72,7 +72,7 @@ def measure(folder):
     if dropped:
         print(f"  boilerplate snippets dropped: {sum(dropped)} of {len(dropped)}")
     print(
-        f"  tokens a page, at 4 characters each: median {statistics.median(tokens):.0f}, mean {statistics.mean(tokens):.0f}"
+        f"  tokens a page (4 characters): median {statistics.median(tokens):.0f}, mean {statistics.mean(tokens):.0f}"
     )
     print(f"  CPU a page, with the run and the server: {seconds / len(rows) * 1000:.0f} ms")
 

@@ -58,7 +58,7 @@ def test_a_saved_list_leads_to_saved_pages(crawl, ws):
 
 
 def test_check_reports_faulty_options(crawl):
-    faults = crawl.playbook("/l", steps=[{"split": {"entries": "tr >", "pattern": "("}}]).faults()
+    faults = crawl.playbook("/l", steps=[{"split": {"entries": "tr >", "pattern": "("}}, "crawl"]).faults()
     assert [fault.split(": ")[1][:22] for fault in faults] == [
         "'split' needs either `",
         "'tr >' is not a CSS se",
