@@ -98,6 +98,7 @@ comments: &comments
   then: [*all_comments]
   each: {css: "main article li:has(h3)"}
   author: {css: h3}
+  mention: {css: h3, prefix: "@"}
   text: {css: h3 + div}
 
 comment:

@@ -13,17 +13,20 @@ if TYPE_CHECKING:
 
 PATH_VARIABLE = "ENGINE_CHROMIUM"
 ARGUMENTS_VARIABLE = "ENGINE_CHROMIUM_ARGS"
+_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")  # They open a page at a fraction of the cost.
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "msedge")
 
 
-def _program(playwright: "Playwright") -> str:
+def _program(playwright: "Playwright", headless: bool) -> str | None:
+    """None stands for Playwright's own."""
     if named := os.environ.get(PATH_VARIABLE):
         if found := shutil.which(Path(named).expanduser()):
             return found
         raise BadInput(f"{PATH_VARIABLE} names '{named}', which is not a program. Correct it or unset it.")
     if Path(playwright.chromium.executable_path).is_file():
-        return playwright.chromium.executable_path
-    if found := next(filter(None, map(shutil.which, _PROGRAMS)), None):
+        return None
+    programs = (*_SHELLS, *_PROGRAMS) if headless else _PROGRAMS
+    if found := next(filter(None, map(shutil.which, programs)), None):
         return found
     raise BadInput(f"No Chromium was found. Run `playwright install chromium`, or set {PATH_VARIABLE} to its path.")
 
@@ -42,7 +45,7 @@ async def launch(playwright: "Playwright", *, headless: bool = True) -> "Browser
     """
     from playwright.async_api import Error
 
-    program = _program(playwright)
+    program = _program(playwright, headless)
     try:
         # Ctrl-C reaches the whole process group. The engine closes the browser itself, once a post has gone out.
         return await playwright.chromium.launch(
@@ -50,4 +53,4 @@ async def launch(playwright: "Playwright", *, headless: bool = True) -> "Browser
         )
     except Error as error:
         cure = "Check that it runs by itself." if headless else "A visible browser needs a desktop."
-        raise BadInput(f"{program} did not start ({error.message.splitlines()[0]}). {cure}") from None
+        raise BadInput(f"{program or 'Chromium'} did not start ({error.message.splitlines()[0]}). {cure}") from None

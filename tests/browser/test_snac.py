@@ -79,18 +79,16 @@ def test_an_older_post_with_the_same_text_is_not_taken_for_the_new_one(ws, shop,
 def test_replies_comments_and_likes_land_on_their_own_target(ws, shop, snac, drive):
     post = shop.api("statuses", {"status": "Lesung am Freitag"})
     asked = snac.reader.api("statuses", {"status": "Um wie viel Uhr?", "in_reply_to_id": post["id"]})
-    where = f"Und wo? @{shop.name}@{snac.url.removeprefix('http://')}"
-    snac.reader.api("statuses", {"status": where, "in_reply_to_id": asked["id"]})
     foreign = snac.reader.api("statuses", {"status": "Wer empfiehlt mir ein Buch?"})
-    eventually(lambda: b"Und wo?" in fetch(post["url"]))
+    eventually(lambda: b"Um wie viel Uhr?" in fetch(post["url"]))
     site = drive(ws, "snac")
 
-    question, second = site.comments(post["url"])
+    (question,) = site.comments(post["url"])
     assert (question.id, question.text, question.own) == (asked["url"], "Um wie viel Uhr?", False)
-    assert (question.post_text, second.text) == ("Lesung am Freitag", where)
+    assert (question.post_text, question.answered) == ("Lesung am Freitag", False)
     receipt = site.send("reply", "Um 19 Uhr.", question)
     assert (shop.outbox()[0]["inReplyTo"], shop.outbox()[0]["id"]) == (asked["url"], receipt.url)
-    assert [remark.text for remark in site.comments(post["url"]) if remark.own] == ["Um 19 Uhr."]
+    assert [(remark.own, remark.answered) for remark in site.comments(post["url"])] == [(False, True), (True, False)]
 
     other = site.read(foreign["url"])
     assert (other.text, other.own) == ("Wer empfiehlt mir ein Buch?", False)

@@ -45,12 +45,30 @@ const says = (element) => {
   return words.map(plain).some((word) => rest(word).includes(word));
 };
 const fits = (element) =>
-  !(content && element.parentElement?.closest(content)) &&
+  !(content && element.parentElement?.closest(content) && !element.matches("button, [role=button]")) &&
   (!inTarget || entryOf(element)?.engineEntry === "target") &&
   (!words.length || (!written(element) && says(element)));
 return elements.flatMap((element, index) => (fits(element) ? [index] : []));
 """,
 )
+
+# Asking Playwright for each sign after each action would take most of a send's time. This rules most of them out.
+POSSIBLE = r"""(signs) => {
+const roots = [document];
+for (const root of roots)
+  for (const element of root.querySelectorAll("*")) if (element.shadowRoot) roots.push(element.shadowRoot);
+const squeezed = (text) => text.replace(/[\s'’]/g, "").toLowerCase();
+const text = squeezed(roots.map((root) => (root.body ?? root).textContent).join(""));
+const has = (css) => {
+  // Playwright's combinators cross shadow roots, and it knows more pseudo-classes.
+  if (roots.length > 1 && /[^,][ >:]/.test(css.replace(/\[[^\]]*\]/g, "[]"))) return true;
+  try { return roots.some((root) => root.querySelector(css)); } catch { return true; }
+};
+const says = (words) => !words.length || words.some((one) => text.includes(squeezed(one)));
+return JSON.stringify(JSON.parse(signs).map(({css, words}) => says(words) && (!css || has(css))));
+}"""
+
+PARENTS = _script("entries", "return entries.map((entry) => entries.indexOf(entryOf(entry.parentElement)));")
 
 MARK = "(elements, mark) => elements.forEach((element) => { element.engineEntry = mark; })"
 

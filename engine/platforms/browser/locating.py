@@ -1,5 +1,6 @@
 """From a recipe's locators to the elements of a page."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -40,6 +41,12 @@ class Finder:
                 if indexes := await candidates.evaluate_all(dom.FITTING, test):
                     return [candidates.nth(index) for index in indexes]
         return []
+
+    async def possible(self, locators: Sequence[Locator]) -> list[bool]:
+        """For each, false if it is surely not on the page."""
+        tests = [{"css": one.css, "words": [self.render(words) for words in one.text]} for one in locators]
+        answers = json.loads(await self.page.evaluate(dom.POSSIBLE, json.dumps(tests))) if tests else []
+        return [answer or bool(one.frame) for one, answer in zip(locators, answers, strict=True)]
 
     def candidates(self, locator: Locator, *, hidden: bool = False) -> Element:
         root: Page | Element | FrameLocator = self.page.frame_locator(locator.frame) if locator.frame else self.page

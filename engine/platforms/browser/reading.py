@@ -48,20 +48,23 @@ async def entries(tab: Tab, listing: Listing) -> list[Entry]:
     for known in filter(None, (recipe.read, recipe.comments, listing)):
         for locator in known.each:
             await tab.find.candidates(locator).evaluate_all(dom.MARK, "entry")
-    me, found = await own_name(tab), []
     # A post has several spellings of its URL, and one id.
     posts = await entries(tab, recipe.read) if recipe.read and listing is recipe.comments else []
     under = posts[0].remark.id if posts else asked
     for locator in listing.each:
         elements = tab.find.candidates(locator)
-        rows = await _values(elements, [listing.id, listing.url, listing.author, listing.text])
-        for index, (key, url, author, text) in enumerate(rows):
-            url = url and urljoin(tab.page.url, url)
-            key = key or url or (asked if listing is recipe.read else digest([under, author, text]))
-            own = bool(me) and author.casefold() == me.casefold()
-            found.append(Entry(Remark(key, url or asked, author, text, own), elements.nth(index)))
-        if found:
+        if rows := await _values(elements, [listing.id, listing.url, listing.mention, listing.text, listing.author]):
             break
+    me, found = (await own_name(tab)).casefold(), []
+    own = [bool(me) and row[-1].casefold() == me for row in rows]
+    answered = {parent for parent, mine in zip(await elements.evaluate_all(dom.PARENTS), own, strict=False) if mine}
+    for index, (key, url, mention, text, author) in enumerate(rows):
+        url = url and urljoin(tab.page.url, url)
+        key = key or url or (asked if listing is recipe.read else digest([under, author, text]))
+        remark = Remark(
+            key, url or asked, author, text, own[index], mention=mention or None, answered=index in answered
+        )
+        found.append(Entry(remark, elements.nth(index)))
     return found
 
 

@@ -167,6 +167,8 @@ class Listing(Node):
     """Who wrote it, spelt as `me` is."""
     text: Value = Value.model_construct()
     """What it says. Default: all the text in it."""
+    mention: Value | None = None
+    """What a reply to it has to start with, such as @name. It is added before approval."""
     follow: bool = False
     """For `find`: the list shows no text, so each new entry is opened as `read` says."""
 

@@ -52,6 +52,11 @@ class Traffic:
         page.on("response", self._answered)
         page.on("requestfailed", self._failed)
 
+    def stop(self) -> None:
+        self._page.remove_listener("request", self._asked)
+        self._page.remove_listener("response", self._answered)
+        self._page.remove_listener("requestfailed", self._failed)
+
     def _is_page(self, request: Request) -> bool:
         return request.is_navigation_request() and request.frame == self._page.main_frame
 

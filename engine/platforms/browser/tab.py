@@ -47,12 +47,10 @@ class Tab:
 
     async def seen(self, signs: Sequence[Sign]) -> Sign | None:
         """The first of these signs that is there."""
-
-        async def shows(sign: Sign) -> bool:
-            return in_address(sign, self.page.url) if sign.url else bool(await self.find.all([sign]))
-
-        found = await asyncio.gather(*map(shows, signs))
-        return next((sign for sign, there in zip(signs, found, strict=True) if there), None)
+        for sign, possible in zip(signs, await self.find.possible(signs), strict=True):
+            if in_address(sign, self.page.url) if sign.url else possible and await self.find.all([sign]):
+                return sign
+        return None
 
     async def check(self) -> None:
         """Raises Halt at a stop sign, Refused if the target is gone or closed, and SendError at an error page."""
@@ -79,14 +77,14 @@ class Tab:
             for sign in getattr(stop, cause)
             if led_away or not sign.url or not self.traffic.at_target
         ]
-        if found := await self.seen([sign for _, sign in stops]):
-            cause = next(cause for cause, sign in stops if sign is found)
-            raise halt_for(self.site, cause, await self._quote(found))
-        if self.traffic.at_target and await self.seen(recipe.gone):
-            raise Refused(f"The post at {self.find.variables['target']['url']} is gone.", cause="target_gone")
-        for reason, signs in self.refusals.items():
-            if await self.seen(signs):
-                raise Refused(f"{reason.rstrip('.')}.", cause="refused")
+        gone = {f"The post at {self.find.variables['target']['url']} is gone": recipe.gone}
+        reasons = {**(gone if self.traffic.at_target else {}), **self.refusals}
+        refusals = [(reason, sign) for reason, signs in reasons.items() for sign in signs]
+        if found := await self.seen([sign for _, sign in (*stops, *refusals)]):
+            meaning = next(meaning for meaning, sign in (*stops, *refusals) if sign is found)
+            if meaning in reasons:
+                raise Refused(f"{meaning.rstrip('.')}.", cause="target_gone" if meaning in gone else "refused")
+            raise halt_for(self.site, meaning, await self._quote(found))
 
     async def _quote(self, sign: Sign) -> str:
         if sign.url:
@@ -99,7 +97,7 @@ class Tab:
     async def until(self, probe: Callable[[], Awaitable[T]], seconds: float | None = None) -> T | None:
         """The probe's first true answer, or None after the time-out. Raises what `check` raises."""
         seconds = self.site.timeout if seconds is None else seconds
-        deadline, pause = time.monotonic() + seconds, 0.05
+        deadline, pause = time.monotonic() + seconds, 0.03
         async with asyncio.timeout(seconds + _PATIENCE):
             while True:
                 try:

@@ -1,12 +1,12 @@
 """A logged-in stay on a site, for one send or one reading."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from playwright.async_api import BrowserContext, Error
+from playwright.async_api import BrowserContext, Error, Page
 
 from engine.context import Context
 from engine.kinds import BadInput, Message, SendError, Unavailable
@@ -21,6 +21,8 @@ class Visit:
     context: BrowserContext
     site: Site
     message: Message
+    _idle: list[Page] = field(default_factory=list)
+    """Opening a page costs more than loading one, so those that are done with are used again."""
 
     @asynccontextmanager
     async def tab(self, target: Mapping[str, Any] | None = None) -> AsyncIterator[Tab]:
@@ -35,13 +37,14 @@ class Visit:
             "page": self.site.page,
             "author": self.site.author,
         }
-        tab = Tab(await self.context.new_page(), self.site, variables, message.item_id)
+        page = self._idle.pop() if self._idle else await self.context.new_page()
+        tab = Tab(page, self.site, variables, message.item_id)
         try:
             async with tab.documented():
                 yield tab
         finally:
-            with suppress(Error):
-                await tab.page.close()
+            tab.traffic.stop()
+            self._idle.append(page)
 
 
 @asynccontextmanager

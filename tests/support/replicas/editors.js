@@ -14,6 +14,12 @@ function label(element, attributes) {
 window.editors = {
   quill(element, attributes, text = "") {
     const quill = new Quill(element);
+    // Quill asks the document for the caret, which a shadow root hides from it.
+    quill.selection.getNativeRange = () => {
+      const selection = element.getRootNode().getSelection?.();
+      return selection?.rangeCount ? quill.selection.normalizeNative(selection.getRangeAt(0)) : null;
+    };
+    quill.selection.hasFocus = () => element.getRootNode().activeElement === quill.root;
     label(quill.root, attributes);
     quill.setText(text);
     return () => quill.getText().replace(/\n$/, "");
