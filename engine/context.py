@@ -1,7 +1,7 @@
 """What a kind is handed when it runs: the playbook, the clock, templates, the model, the web, and stored facts."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,6 +11,7 @@ from engine.base import templating
 from engine.base.cells import Columns, Lacking
 from engine.base.errors import ItemError
 from engine.base.files import digest
+from engine.base.frozen import changed
 from engine.kinds import Adapter, Item, Step
 from engine.model.question import Answer, Question
 from engine.model.settings import ModelSettings
@@ -61,7 +62,7 @@ class Context:
     """For outward steps: reads the queue file once more, runs the given last test, and writes the ledger entry."""
 
     def about(self, item: Item, stage: Stage | None = None) -> "Context":
-        return replace(self, pipeline_name=item.pipeline, item=item, stage=stage, used=set())
+        return changed(self, pipeline_name=item.pipeline, item=item, stage=stage, used=set())
 
     @property
     def store(self) -> Store:

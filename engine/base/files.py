@@ -10,6 +10,7 @@ from charset_normalizer import from_bytes
 from engine.base.errors import BadInput
 
 MB = 1_000_000
+_canonical = json.JSONEncoder(sort_keys=True, default=str).encode
 
 
 def shown(path: Path) -> str:
@@ -59,5 +60,5 @@ def is_clutter(name: str) -> bool:
 
 def digest(value: object) -> str:
     """A short, stable fingerprint of bytes or of plain data."""
-    content = value if isinstance(value, bytes) else json.dumps(value, sort_keys=True, default=str).encode()
+    content = value if isinstance(value, bytes) else _canonical(value).encode()
     return hashlib.sha256(content).hexdigest()[:32]

@@ -196,23 +196,3 @@ def parse(text: str, name: str, *, faults: list[Fault] | None = None, max_values
     elif builder.faults:
         raise Faults(builder.faults)
     return document
-
-
-class _Dumper(yaml.SafeDumper):
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
-        first: [resolver for resolver in resolvers if not resolver[0].endswith("timestamp")]
-        for first, resolvers in yaml.SafeDumper.yaml_implicit_resolvers.items()
-    }
-
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-_Dumper.add_representer(type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", ""))
-_Dumper.add_multi_representer(str, lambda dumper, text: dumper.represent_str(str(text)))
-_Dumper.add_multi_representer(float, lambda dumper, number: dumper.represent_float(float(number)))
-
-
-def dump(data: object) -> str:
-    """YAML for a person to read and edit, which `parse` reads back as the same data."""
-    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=10_000)

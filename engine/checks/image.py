@@ -17,6 +17,7 @@ class Image(Check):
     example = "image: required"
     shorthand = "need"
     always = True
+    mendable = False
 
     need: Literal["required", "optional"] = "optional"
     """`required` asks for an image also on a platform that would do without."""

@@ -27,6 +27,8 @@ class Check(Kind):
     """Runs in every `check` step, and cannot be switched off."""
     costly: ClassVar[bool] = False
     """Runs only when the other checks have passed."""
+    mendable: ClassVar[bool] = True
+    """Another text could pass it, so a model's draft is worth rewriting."""
 
     @abstractmethod
     async def run(self, item: Item, ctx: "Context") -> Sequence[Finding]:

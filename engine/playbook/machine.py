@@ -1,13 +1,14 @@
 """A pipeline's state machine. Every change of an item's place or status, a person's included, has to pass it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import NamedTuple
 
 import transitions
 
 from engine.base.errors import BadInput
+from engine.base.frozen import changed
 from engine.kinds import Item
 from engine.store.item import SENDING, WAYS_OUT
 
@@ -106,16 +107,16 @@ class Machine:
             raise Illegal(f"{item.id} is {item.status}, and cannot take the change '{trigger}' now.") from None
         place: str = row.state
         if place in WAYS_OUT or place in SENDING:
-            return replace(item, status=place, step=item.step or self._last.id)
+            return changed(item, status=place, step=item.step or self._last.id)
         step = None if place == END else place.removeprefix("at:")
         if trigger in ("skip", "split"):
-            return replace(item, step=step)
+            return changed(item, step=step)
         if trigger == "stop:rejected":
-            return replace(item, step=None, status="rejected")
+            return changed(item, step=None, status="rejected")
         if step is None or trigger == "done":
             passed = self._last.id if step is None else str(item.step)
-            return replace(item, step=step, status=self._gives[passed] or item.status)
-        return replace(item, step=step, status=self.status_at(step))
+            return changed(item, step=step, status=self._gives[passed] or item.status)
+        return changed(item, step=step, status=self.status_at(step))
 
 
 def state_of(item: Item) -> str:

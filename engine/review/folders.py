@@ -64,8 +64,8 @@ class Folders:
     def files_of(self, item_id: str) -> list[File]:
         files = []
         for path in (*(f"{folder}/{item_id}.md" for folder in self._paths.values()), *self._renamed.get(item_id, ())):
-            if os.path.isfile(path):  # noqa: PTH113 (this runs several times an item, and Path objects are slow)
-                with suppress(FileNotFoundError):  # Moved this very moment; the next look finds it.
+            if os.access(path, os.F_OK):  # This runs many times an item, and an exception costs more than the call.
+                with suppress(FileNotFoundError, IsADirectoryError):  # Moved this very moment; the next look finds it.
                     files.append(File.read(Path(path)))
         return files
 

@@ -1,9 +1,9 @@
 """The one way in which an item changes: through its machine, and in one transaction with its audit event."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Literal
 
+from engine.base.frozen import changed
 from engine.base.secrets import redact
 from engine.context import Context
 from engine.kinds import Item
@@ -37,16 +37,16 @@ def move(
     """
     after = _fired(ctx, item, trigger) if trigger else item
     if any(item.data.get(name) != value for name, value in (data or {}).items()):
-        after = replace(after, data={**item.data, **(data or {})}, revision=item.revision + 1)
+        after = changed(after, data={**item.data, **(data or {})}, revision=item.revision + 1)
     if fields.get("reason"):
         fields["reason"] = redact(fields["reason"])
     merged = {name: value for name, value in {**after.notes, **(notes or {})}.items() if value is not None}
-    after = replace(after, notes=merged, **fields)
+    after = changed(after, notes=merged, **fields)
     passed = ctx.playbook.pipelines[item.pipeline].stage(item.step) if trigger == "done" else None
     if passed and passed.kind.approval:
-        after = replace(after, approved_revision=after.revision)
+        after = changed(after, approved_revision=after.revision)
     if trigger in ("done", "skip", "went_out") and after.step is None:
-        after = replace(after, live_revision=after.revision)
+        after = changed(after, live_revision=after.revision)
     store = ctx.store
     with store.transaction():
         after = store.items.save(item, after, by)
@@ -66,13 +66,16 @@ def move(
 
 
 def _fired(ctx: Context, item: Item, trigger: str) -> Item:
-    after = ctx.playbook.pipelines[item.pipeline].machine.fire(item, trigger)
+    pipeline = ctx.playbook.pipelines[item.pipeline]
+    after = pipeline.machine.fire(item, trigger)
     due_at = None if after.status in WAYS_OUT or after.step is None else AT_ONCE
-    after = replace(after, reason=None, cause=None, waits_for=None, due_at=due_at)
+    after = changed(after, reason=None, cause=None, waits_for=None, due_at=due_at)
     if trigger.startswith("rewind:") or trigger in ("review", "stop:rejected"):
-        after = replace(after, approved_revision=None, notes={**after.notes, **_SEND_NOTES})
+        after = changed(after, notes={**after.notes, **_SEND_NOTES})
+        if any(stage.kind.approval for stage in pipeline.stages[pipeline.position(after.step) :]):
+            after = changed(after, approved_revision=None)
     if after.status == "rejected":
-        after = replace(after, live_revision=None, notes={**after.notes, "approvals": None})
+        after = changed(after, approved_revision=None, live_revision=None, notes={**after.notes, "approvals": None})
     return after
 
 

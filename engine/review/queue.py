@@ -75,6 +75,10 @@ class Queue:
     def absorb(self, item_id: str) -> Item | None:
         """Store a changed file as a revision, and act on a moved one. None if the playbook has no such item."""
         ctx = self.ctx
+        if not self.folders.files_of(item_id):
+            item = ctx.store.items.get(item_id)
+            if item and item.playbook == ctx.playbook.name and "held" not in item.notes:
+                return item
         with ctx.store.transaction():
             item, files = ctx.store.items.get(item_id), self.folders.files_of(item_id)
             if item is None or item.playbook != ctx.playbook.name:

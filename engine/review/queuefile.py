@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from engine.base import yamlfile
+from engine.base import yamlfile, yamltext
 from engine.base.errors import BadInput, suggest
 from engine.base.files import decode
 from engine.context import Context
 from engine.kinds import Item
 from engine.review import decisions
-from engine.store.item import NEEDS_ATTENTION, PERSON
+from engine.store.item import NEEDS_ATTENTION, PARKED, PERSON
 
 BY_FILE = "folder"
 _PARTS = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -37,7 +37,7 @@ class Reading:
 
 def folder_for(item: Item) -> str | None:
     """Where the item's file belongs. None while there is nothing for a person to see."""
-    if item.status in NEEDS_ATTENTION:
+    if item.status in NEEDS_ATTENTION or item.waits_for == PARKED:
         return "attention"
     if item.finished:
         return "rejected" if item.status == "rejected" else "done"
@@ -65,7 +65,7 @@ def render(ctx: Context, item: Item) -> str:
     }
     values.pop("text", None)
     head = {name: value for name, value in head.items() if value not in (None, [], {})}
-    return f"---\n{yamlfile.dump(head | values)}---\n{item.text}\n"
+    return f"---\n{yamltext.dump(head | values)}---\n{item.text}\n"
 
 
 def read(ctx: Context, item: Item, content: bytes, name: str) -> Reading:

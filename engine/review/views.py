@@ -10,7 +10,7 @@ from engine.platforms import guard
 from engine.steps.timing import ALLOWANCES
 from engine.store import overview
 from engine.store.calls import Calls
-from engine.store.item import NEEDS_ATTENTION, PERSON
+from engine.store.item import NEEDS_ATTENTION, PARKED, PERSON
 
 IN_WORK = "It has work to do, which the running engine or the next run does."
 
@@ -99,7 +99,7 @@ def _reason(ctx: Context, pipeline: str, reason: str | None, *, finished: bool) 
 def _group(ctx: Context, group: dict[str, Any]) -> dict[str, Any]:
     held = group.pop("held")
     if group["pipeline"] not in ctx.playbook.pipelines:
-        waits_for = "playbook"
+        waits_for = PARKED
     elif held:
         waits_for = "files"
     elif group["status"] in NEEDS_ATTENTION:

@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from typing import Any
 
 from engine.base.errors import Conflict, EngineError, Unavailable
+from engine.base.frozen import changed
 from engine.context import Context
 from engine.kinds import GONE, Done, Item, Outcome, Rewind, Split, Stop, Wait
 from engine.playbook.compiled import Stage
@@ -15,7 +15,7 @@ from engine.runtime import records
 from engine.runtime.intake import apply_changes
 from engine.runtime.reading import Reading, differences
 from engine.store.database import StoreError
-from engine.store.item import SENDING, WAYS_OUT
+from engine.store.item import PARKED, SENDING, WAYS_OUT
 from engine.store.sends import Entry
 
 log = logging.getLogger(__name__)
@@ -56,10 +56,10 @@ class Driver:
         if stage is None:
             cure = "Put a step with that id back, or move the item's file to pending/ or rejected/."
             return self._wait(
-                ctx, item, Wait(f"It is parked: its step '{item.step}' is gone. {cure}", topic="playbook"), {}
+                ctx, item, Wait(f"It is parked: its step '{item.step}' is gone. {cure}", topic=PARKED), {}
             )
         sending = [item]
-        ctx = replace(ctx, stage=stage, begin_send=lambda *send: sending.append(self._begin_send(ctx, item, *send)))
+        ctx = changed(ctx, stage=stage, begin_send=lambda *send: sending.append(self._begin_send(ctx, item, *send)))
         outcome = await self._run(item, stage, ctx)
         item = sending[-1]
         if item.status in SENDING and not isinstance(outcome, Done):
@@ -123,7 +123,7 @@ class Driver:
 
     def _wait(self, ctx: Context, item: Item, wait: Wait, changes: dict[str, Any]) -> Item:
         news = (wait.topic, wait.reason) != (item.waits_for, item.reason) or bool(wait.details)
-        if news and wait.topic == "playbook":
+        if news and wait.topic == PARKED:
             log.warning("%s: %s", item.id, wait.reason)
         event = "waiting" if news else None
         return move(ctx, item, None, event, reason=wait.reason, waits_for=wait.topic, due_at=wait.until, **changes)

@@ -29,6 +29,7 @@ from engine.store.item import NEEDS_ATTENTION
 
 log = logging.getLogger(__name__)
 _NAP_SECONDS = 0.5
+_BATCH_SECONDS = 0.1
 _RESCAN_SECONDS = 15
 
 
@@ -58,6 +59,7 @@ class Runner:
         self._builder = Builder()
         self._notifier = Notifier()
         self._woken = asyncio.Event()
+        self._soon: asyncio.TimerHandle | None = None
         self._watcher: Watcher | None = None
         self._trouble: BaseException | None = None
         self._next_at: datetime | None = None
@@ -235,7 +237,12 @@ class Runner:
             intake.streak.passed()
 
     def _rested(self, item: Item | None, error: BaseException | None) -> None:
-        self._job_ended(error)
+        self._trouble = self._trouble or error
+        # While items rest in quick succession, one turn of the loop serves them all.
+        if not self._dispatcher.tasks:
+            self.wake()
+        elif not self._soon or self._soon.when() <= asyncio.get_running_loop().time():
+            self._soon = asyncio.get_running_loop().call_later(_BATCH_SECONDS, self.wake)
         if item and item.status in NEEDS_ATTENTION:
             self._failed.add(item.id)
             if intake := self._intakes.get(item.pipeline):

@@ -42,7 +42,8 @@ class CheckStep(Step):
         reasons, writer = _reasons(results), ctx.pipeline.writer
         if not reasons:
             return Done(notes={"checks": results})
-        if writer and item.data.get("template") is False and not item.touched and not item.notes.get("rewritten"):
+        first_draft = item.data.get("template") is False and not item.touched and not item.notes.get("rewritten")
+        if writer and first_draft and all(check.mendable for check in self._checks if check.kind in _failed(results)):
             notes = {"checks": results, "feedback": reasons, "rewritten": True}
             return Rewind(writer.id, " ".join(reasons), notes=notes, details={"failed_checks": _failed(results)})
         return _stop(results)

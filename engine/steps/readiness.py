@@ -1,12 +1,14 @@
 """All that has to hold before an outward step sends."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from engine.base.clock import parse_moment, show
+from engine.base.frozen import changed
 from engine.context import Context
-from engine.kinds import GONE, Adapter, Item, Outcome, Stop, Wait
+from engine.kinds import GONE, Adapter, Item, Outcome, Step, Stop, Wait
 from engine.kinds.outcomes import RETRY
 from engine.platforms import guard
 from engine.playbook.schedule import Schedule
@@ -37,8 +39,8 @@ class Readiness:
     async def by_time(self) -> Outcome | None:
         if notes := self._own_time():
             return timing.until_pinned(self.item, notes, self.ctx)
-        for stage, step in self.ctx.steps():
-            if outcome := await step.hold(self.item, replace(self.ctx, stage=stage)):
+        for step, inside in self._earlier_steps():
+            if outcome := await step.hold(self.item, inside):
                 return outcome
         return None
 
@@ -62,14 +64,20 @@ class Readiness:
         return timing.over_limit(self.item, ctx, self.entry.action, dated=bool(self._own_time()))
 
     async def by_earlier_steps(self) -> Outcome | None:
-        """The guards of the steps since the text was written: the approval, and the checks as they are now."""
+        """The approval, and the checks as they are now."""
+        for step, inside in self._earlier_steps():
+            if outcome := await step.guard(self.item, inside):
+                return outcome
+        return None
+
+    def _earlier_steps(self) -> Iterator[tuple[Step, Context]]:
+        """Those since the text was written that apply to the item, the last first."""
         pipeline = self.ctx.pipeline
         first = pipeline.position(pipeline.writer.id) + 1 if pipeline.writer else 0
         for stage, step in reversed(list(self.ctx.steps())[first:-1]):
-            inside = replace(self.ctx, stage=stage, used=set())
-            if (not stage.when or inside.holds(stage.when)) and (outcome := await step.guard(self.item, inside)):
-                return outcome
-        return None
+            inside = changed(self.ctx, stage=stage, used=set())
+            if not stage.when or inside.holds(stage.when):
+                yield step, inside
 
     def _second_send(self) -> Stop | None:
         earlier, again = self.ctx.store.sends.earlier(self.entry), self.ctx.pipeline.settings.again

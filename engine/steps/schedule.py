@@ -3,7 +3,7 @@ from typing import Any
 
 from engine.base.clock import parse_moment, show, stamp
 from engine.context import Context
-from engine.kinds import Done, Item, ItemError, Outcome, Step, Template, Wait
+from engine.kinds import Done, Item, ItemError, Outcome, Rewind, Step, Template, Wait
 from engine.playbook.schedule import Schedule
 from engine.steps import timing
 from engine.steps.outward import Outward
@@ -39,8 +39,9 @@ class ScheduleStep(Step, Schedule):
         return False
 
     async def hold(self, item: Item, ctx: Context) -> Outcome | None:
+        assert ctx.stage
         if "ready_at" not in item.notes:
-            return None
+            return Rewind(ctx.stage.id, "It has no slot yet.")  # The step was added after the item had passed.
         moment = self._turn(item, datetime.fromisoformat(item.notes["ready_at"]), ctx)
         if moment is None:
             return Wait("It waits for a slot; none is in sight yet.", topic="slot", notes={"scheduled_at": None})

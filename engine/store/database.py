@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from engine.base.files import shown
 StoreError = sqlite3.OperationalError
 """The database cannot be written just now, as on a full disk. No item is to blame."""
 
-to_json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def _migrations() -> sqlite_utils.Migrations:
@@ -59,15 +59,15 @@ class Database:
         self.db.enable_wal()
         migrations.apply(self.db)
 
-    @contextmanager
-    def transaction(self, *, durable: bool = False) -> Iterator[None]:
+    def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
         """Take the write lock at once. An inner transaction joins the outer one.
 
         Every commit survives a killed process; a `durable` one survives a power cut too.
         """
-        if self.connection.in_transaction:
-            yield
-            return
+        return nullcontext() if self.connection.in_transaction else self._transaction(durable)
+
+    @contextmanager
+    def _transaction(self, durable: bool) -> Iterator[None]:
         if durable:
             self.connection.execute("PRAGMA synchronous = FULL")
         try:

@@ -12,6 +12,8 @@ SENT = ("published", "executed")
 
 PERSON = "person"
 """What an item waits for while it lies in pending/."""
+PARKED = "playbook"
+"""What an item waits for when its step is gone."""
 AT_ONCE = datetime(2000, 1, 1, tzinfo=UTC)
 """The due time of an item that has work to do, whichever way the clock jumps."""
 

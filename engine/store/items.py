@@ -1,20 +1,21 @@
 """Items and their revisions."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import fields, replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import fields
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from engine.base.clock import stamp
 from engine.base.errors import Conflict
 from engine.base.files import digest
+from engine.base.frozen import changed
 from engine.store.database import Database, to_json
 from engine.store.item import AT_ONCE, NEEDS_ATTENTION, PERSON, Item
 
 _TIMES = ("created_at", "updated_at", "due_at", "missing_since")
 _COLUMNS = tuple(field.name for field in fields(Item) if field.name not in ("source", "data", "notes"))
-_SELECT = "SELECT items.*, records.content FROM items JOIN records ON records.item_id = items.id"
+_SELECT = f"SELECT {', '.join(_COLUMNS)}, notes, content FROM items JOIN records ON records.item_id = items.id"
 
 
 class Known(NamedTuple):
@@ -44,29 +45,35 @@ class Items:
         return f"{stem}_{int(number):03}"
 
     def add(self, item: Item) -> None:
-        self._db.insert("items", _row(item) | {"source_digest": digest(item.source)})
+        self._db.insert(
+            "items", _row(item, (*_COLUMNS, "notes", "finished", "headline")) | {"source_digest": digest(item.source)}
+        )
         self._db.insert("records", {"item_id": item.id, "content": to_json(item.source)})
 
     def save(self, before: Item, after: Item, author: str) -> Item:
         """Call inside a transaction. Changed data becomes a new revision. Raises Conflict if `before` is stale."""
-        changes = {name: value for name, value in after.data.items() if before.data.get(name) != value}
-        after = replace(after, version=before.version + 1, updated_at=self._db.clock.now())
-        old, new = _row(before), _row(after)
-        changed = {name: value for name, value in new.items() if old[name] != value or name == "due_at"}
+        after = changed(after, version=before.version + 1, updated_at=self._db.clock.now())
+        # Only the changed columns are set, so that SQLite leaves the other indexes alone. A wake-up sets `due_at`.
+        old, new = vars(before), vars(after)
+        names = [name for name in _COLUMNS if old[name] != new[name] or name == "due_at"]
+        names += ["notes"] if after.notes != before.notes else []
+        names += ["finished"] if after.finished != before.finished else []
+        names += ["headline"] if after.data is not before.data or after.source is not before.source else []
+        row = _row(after, names)
         if after.source is not before.source:
-            changed["source_digest"] = digest(after.source)
+            row["source_digest"] = digest(after.source)
             self._db.insert("records", {"item_id": after.id, "content": to_json(after.source)}, replace=True)
-        # Only the changed columns are set, so that SQLite leaves the other indexes alone.
-        update = f"UPDATE items SET {', '.join(f'{name} = ?' for name in changed)} WHERE id = ? AND version = ?"
-        if not self._db.execute(update, [*changed.values(), before.id, before.version]).rowcount:
+        update = f"UPDATE items SET {' = ?, '.join(row)} = ? WHERE id = ? AND version = ?"
+        if not self._db.execute(update, [*row.values(), before.id, before.version]).rowcount:
             raise Conflict(f"{before.id} has changed in the meantime. Look at it again.")
         if after.revision > before.revision:
+            changes = {name: value for name, value in after.data.items() if before.data.get(name) != value}
             revision = {"item_id": after.id, "number": after.revision, "author": author, "changes": to_json(changes)}
-            self._db.insert("revisions", revision | {"created_at": new["updated_at"]})
+            self._db.insert("revisions", revision | {"created_at": stamp(after.updated_at)})
         return after
 
     def get(self, item_id: str) -> Item | None:
-        return next(self._load("WHERE id = ?", [item_id]), None)
+        return self._one("id", item_id, "revision")
 
     def version(self, item_id: str) -> int:
         return int(self._db.value("SELECT version FROM items WHERE id = ?", [item_id]))
@@ -156,15 +163,22 @@ class Items:
     def _load(self, where: str, parameters: list[Any], upto: str = "revision") -> Iterator[Item]:
         # The ids come first: a cursor that stays open would pin the snapshot of a connection that goes on writing.
         for (seq,) in self._db.execute(f"SELECT seq FROM items {where}", parameters).fetchall():
-            (row,) = self._db.rows(f"{_SELECT} WHERE seq = ?", [seq])
-            values: dict[str, Any] = {name: row[name] for name in _COLUMNS} | {"touched": bool(row["touched"])}
-            values |= {name: datetime.fromisoformat(row[name]) for name in _TIMES if row[name]}
-            data = self.data_at(row["id"], row[upto] or 0)
-            yield Item(**values, source=json.loads(row["content"]), notes=json.loads(row["notes"]), data=data)
+            if item := self._one("seq", seq, upto):
+                yield item
+
+    def _one(self, column: str, value: object, upto: str) -> Item | None:
+        for *row, notes, source in self._db.execute(f"{_SELECT} WHERE {column} = ?", [value]).fetchall():
+            values: dict[str, Any] = dict(zip(_COLUMNS, row, strict=True))
+            values |= {name: datetime.fromisoformat(values[name]) for name in _TIMES if values[name]}
+            values["touched"] = bool(values["touched"])
+            data = self.data_at(values["id"], values[upto]) if values[upto] else {}
+            return Item(**values, source=json.loads(source), notes=json.loads(notes), data=data)
+        return None
 
 
-def _row(item: Item) -> dict[str, Any]:
-    row: dict[str, Any] = {name: getattr(item, name) for name in _COLUMNS}
-    row |= {name: stamp(row[name]) for name in _TIMES if row[name]}
-    notes: Mapping[str, Any] = {name: value for name, value in item.notes.items() if value is not None}
-    return row | {"finished": item.finished, "headline": item.headline, "notes": to_json(notes)}
+def _row(item: Item, names: Iterable[str]) -> dict[str, Any]:
+    row: dict[str, Any] = {name: getattr(item, name) for name in names}
+    row |= {name: stamp(row[name]) for name in _TIMES if row.get(name)}
+    if "notes" in row:
+        row["notes"] = to_json({name: value for name, value in item.notes.items() if value is not None})
+    return row

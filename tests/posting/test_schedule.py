@@ -143,3 +143,17 @@ def test_the_daily_limit_holds_across_playbooks_and_ends_at_local_midnight(ws):
     other.run()
     assert "max_posts_per_day: 1" in other.item()["reason"]
     assert [sent_by(ws, moment) for moment in ("2027-05-10T23:59+02:00", "2027-05-11T00:00+02:00")] == [1, 2]
+
+
+def test_a_schedule_that_is_added_holds_for_what_was_approved_before(ws):
+    ws.set_time("2027-05-10T08:00+02:00")
+    shop(ws, steps=automatic(), limit=0).run()
+    scheduled(ws, 1, "{at: [09:30]}")
+    assert (ws.published(), times(ws), ws.item()["approved_by"]) == ([], ["05-10T09:30"], "rule 1")
+
+
+def test_a_changed_date_moves_the_post_and_keeps_its_approval(ws):
+    ws.set_time("2027-05-10T08:00")
+    for date in ("2027-05-11", "2027-05-12"):
+        shop(ws, steps=automatic(DATED), date=date).run()
+    assert (times(ws), ws.item()["approved_by"], len(ws.files("approved"))) == (["05-12T00:00"], "rule 1", 1)

@@ -65,7 +65,7 @@ def list_items(playbook: Path, wanted: str | None, pipeline: str | None, as_json
 @json_option
 def show(playbook: Path, item_id: str, as_json: bool) -> None:
     """Tell one item's whole story."""
-    from engine.base import yamlfile
+    from engine.base import yamltext
     from engine.review.views import story
 
     with workspace_of(playbook) as ctx:
@@ -79,7 +79,7 @@ def show(playbook: Path, item_id: str, as_json: bool) -> None:
     history, text, checks = view.pop("history"), view.pop("text"), view.pop("checks") or []
     view["failed_checks"] = [f"{result['check']}: {result['message']}" for result in checks if not result["passed"]]
     say(
-        yamlfile.dump(
+        yamltext.dump(
             {
                 name: value
                 for name, value in view.items()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from engine.base import yamlfile
+from engine.base import yamltext
 from engine.base.files import shown, write_atomically
 from engine.context import Context
 from engine.kinds import Adapter, Draft, Message, Receipt, SendError
@@ -23,7 +23,7 @@ class _File(Draft):
         try:
             if image and message.image:
                 write_atomically(image, message.image.read_bytes())
-            write_atomically(self.path, f"---\n{yamlfile.dump(head)}---\n{message.text}\n")
+            write_atomically(self.path, f"---\n{yamltext.dump(head)}---\n{message.text}\n")
         except OSError as error:
             raise SendError(f"{shown(self.path)} cannot be written: {error.strerror}.") from None
         return Receipt(self.path.as_uri())

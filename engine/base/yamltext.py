@@ -1,0 +1,42 @@
+"""Writes YAML for a person to read and edit, which `yamlfile.parse` reads back as the same data."""
+
+import json
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, ClassVar
+
+import yaml
+
+_WORD = re.compile(r"[a-z][a-z0-9]*(?:_[a-z0-9]+)+|file:///[\w/.%-]+")
+
+
+class _Dumper(yaml.SafeDumper):
+    """The one in C is faster, but writes an emoji as an escape."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [resolver for resolver in resolvers if not resolver[0].endswith("timestamp")]
+        for first, resolvers in yaml.SafeDumper.yaml_implicit_resolvers.items()
+    }
+
+
+_Dumper.add_representer(type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", ""))
+
+
+def dump(data: Mapping[str, Any]) -> str:
+    """Entry by entry, since file after file has the same ones but for its id, and the emitter is slow."""
+    return "".join(_line(key, value) or _entry(json.dumps({key: value}, default=dict)) for key, value in data.items())
+
+
+def _line(key: str, value: object) -> str | None:
+    """The entry, if it is an id, an address or a number in a text, which need no emitter."""
+    if not isinstance(value, str) or not key.isidentifier():
+        return None
+    if _WORD.fullmatch(value):
+        return f"{key}: {value}\n"
+    return f"{key}: '{value}'\n" if value.isdecimal() else None
+
+
+@lru_cache(maxsize=256)
+def _entry(entry: str) -> str:
+    return yaml.dump(json.loads(entry), Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=10_000)
