@@ -1,0 +1,48 @@
+"""What the benchmarks share: timing a whole process, and naming the machine."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ENGINE = str(Path(sys.executable).with_name("engine"))
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.megabytes:.0f} MB"
+
+
+def cost_of(*command, allow=(0,), **options):
+    """Run a command to its end. The memory is the peak resident size of its largest process."""
+    started = time.perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode in allow, f"{command} exited with {process.returncode}"
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+
+
+def median_cost(*command, runs=5, **options):
+    return sorted((cost_of(*command, **options) for _ in range(runs)), key=lambda cost: cost.seconds)[runs // 2]
+
+
+def seconds_until(condition):
+    started = time.perf_counter()
+    while not condition():
+        assert time.perf_counter() - started < 120, "it did not happen"
+        time.sleep(0.005)
+    return time.perf_counter() - started
+
+
+def machine():
+    load = os.getloadavg()[0]
+    return f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, load {load:.1f}"
