@@ -1,6 +1,7 @@
 """The contract of an output."""
 
 from abc import abstractmethod
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.base.recurrence import Recurrence
@@ -23,3 +24,7 @@ class Output(Kind):
     @abstractmethod
     async def build(self, ctx: "Context") -> str:
         """Returns a line for the user. Raise BadInput with the cure when it cannot be built."""
+
+    def result(self) -> Path | None:
+        """The file or folder that a build writes, if the web admin may show it. A folder needs an index.html."""
+        return None
