@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from engine.authoring.stale import reminder
 from engine.base.files import shown
 from engine.context import Context
 from engine.review.views import status_view
@@ -36,5 +37,5 @@ def summary(ctx: Context, status: dict[str, Any] | None = None) -> Iterator[str]
             )
         elif group["waits_for"] != "review":
             lines.append(f"{_items(group['count'])}{where} ({group['status']}), {which}: {group['reason']}")
-    for line in lines or ["Nothing waits."]:
+    for line in filter(None, [*(lines or ["Nothing waits."]), reminder(ctx)]):
         yield line.replace(" PLAYBOOK", f" {playbook}")
