@@ -62,6 +62,13 @@ class Faults(BadInput):
         super().__init__("\n".join(map(str, self.faults)))
 
 
+def explained(error: Exception) -> str:
+    """An error as a user reads it, also one that nobody foresaw."""
+    if isinstance(error, EngineError | OSError):
+        return str(error)
+    return f"It broke with {error!r}. `engine -v run` shows where."
+
+
 def suggest(name: str, valid: Iterable[str]) -> str:
     """The sentence that follows "Unknown ...": the nearest valid name, or else all of them."""
     names = sorted(set(valid))

@@ -1,6 +1,7 @@
 """Keeps the queue folders and the database in step: a person's moves and edits in, the items' states out."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from engine.base.errors import BadInput
@@ -105,8 +106,9 @@ class Queue:
             if file and seen and seen.problem:
                 self.folders.set_aside(item.id, file.content, seen.problem)
             content = queuefile.render(self.ctx, item).encode() if folder else b""
-            mark = self.folders.put(item.id, file, folder, content)
-            store.queue_files.set(item, folder, digest(content), mark, item.version)
+            with suppress(FileNotFoundError):  # Moved this very moment; the next look finds it.
+                mark = self.folders.put(item.id, file, folder, content)
+                store.queue_files.set(item, folder, digest(content), mark, item.version)
 
     def _owners(self, folder: str, names: Iterable[str]) -> set[str]:
         owners = {name: self.folders.owner(folder, name) for name in names}

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from engine.base.errors import Conflict, EngineError, Unavailable
+from engine.base.errors import Conflict, EngineError, Unavailable, explained
 from engine.base.frozen import changed
 from engine.context import Context
 from engine.kinds import GONE, Done, Item, Outcome, Rewind, Split, Stop, Wait
@@ -80,11 +80,10 @@ class Driver:
             raise
         except Unavailable as outage:
             return Wait(str(outage), outage.retry_at, SERVICE)
-        except EngineError as error:
-            return Stop("failed", str(error))
         except Exception as error:  # A fault in one step's code must not take the other items with it.
-            log.debug("%s failed at %s", item.id, stage.id, exc_info=True)
-            return Stop("failed", f"The step '{stage.id}' broke: {error!r}. `engine -v run` shows where.")
+            if not isinstance(error, EngineError):
+                log.debug("%s failed at %s", item.id, stage.id, exc_info=True)
+            return Stop("failed", explained(error))
 
     def _apply(self, ctx: Context, item: Item, stage: Stage, outcome: Outcome | None) -> Item:
         used = sorted({*item.notes.get("used", {}).get(stage.id, ()), *ctx.used})

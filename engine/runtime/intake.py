@@ -1,5 +1,6 @@
 """Reads one pipeline's source when that is due, and takes new records as far as `take` and `backlog` allow."""
 
+import logging
 import math
 from collections import deque
 from collections.abc import Sequence
@@ -7,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from engine.base.clock import stamp
-from engine.base.errors import EngineError, Unavailable
+from engine.base.errors import Unavailable, explained
 from engine.base.files import digest
 from engine.base.recurrence import next_after
 from engine.context import Context
@@ -18,7 +19,9 @@ from engine.runtime import records
 from engine.runtime.notices import notify
 from engine.runtime.reading import Reading, compare, enabled_platforms
 from engine.runtime.streak import Streak
+from engine.store.database import StoreError
 
+log = logging.getLogger(__name__)
 _BATCH = 200
 _AFTER_ERROR = timedelta(minutes=5)
 
@@ -69,13 +72,16 @@ class Intake:
         try:
             found = await ctx.pipeline.source.read(ctx)
             self._check_columns(found)
-        except EngineError as error:
+        except StoreError:
+            raise
+        except Exception as error:  # A fault in one source's code must not stop the other pipelines.
+            log.debug("%s cannot be read", self._key, exc_info=True)
             self.unreadable = True
             self._retry_at = error.retry_at if isinstance(error, Unavailable) else ctx.now() + _AFTER_ERROR
             notify(
                 ctx,
                 f"source/{self._key}",
-                f"{ctx.pipeline.name}: the source cannot be read, so nothing changes. {error}",
+                f"{ctx.pipeline.name}: the source cannot be read, so nothing changes. {explained(error)}",
             )
             return
         self._pass_over_existing(found)

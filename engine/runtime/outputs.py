@@ -5,10 +5,11 @@ import time
 from datetime import datetime
 
 from engine.base.clock import stamp
-from engine.base.errors import EngineError
+from engine.base.errors import explained
 from engine.base.recurrence import next_after
 from engine.context import Context
 from engine.runtime.notices import notify
+from engine.store.database import StoreError
 
 log = logging.getLogger(__name__)
 
@@ -53,8 +54,11 @@ async def build_due(ctx: Context, *, force: bool = False) -> bool:
             ctx.store.memos.set("outputs", memo, {"at": stamp(ctx.now())})
             last_event = ctx.store.events.last_id()
             line = await output.build(ctx)
-        except (EngineError, OSError) as error:
-            notify(ctx, f"output/{key}", f"The {output.kind} cannot be built: {error}")
+        except StoreError:
+            raise
+        except Exception as error:  # A fault in one output's code must not stop the pipelines.
+            log.debug("The %s cannot be built", output.kind, exc_info=True)
+            notify(ctx, f"output/{key}", f"The {output.kind} cannot be built: {explained(error)}")
             fine = False
             continue
         # The stamp may tell whether the result exists, so it is taken again, unless items changed meanwhile.
