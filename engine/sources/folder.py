@@ -58,6 +58,7 @@ class Folder(Source):
 
     async def read(self, ctx: Context) -> Sequence[Record]:
         rows = await asyncio.to_thread(lambda: self._rows(self._files()))
+        rows = await asyncio.to_thread(lambda: [self._with_checksum(row) for row in rows])
         known: Known = ctx.store.memos.get("folder_files", self.identity()) or {}
         if self.key:
             last = {file: key for key, (file, _) in known.items()}
@@ -113,12 +114,18 @@ class Folder(Source):
     def _rows(self, files: list[str]) -> list[Row]:
         return [read_note(self._path / file, file) for file in files]
 
-    def _content(self, row: Row) -> str:
-        """What shows that a file under a new name is the same one. Empty if nothing does."""
+    def _with_checksum(self, row: Row) -> Row:
+        """No other column of a saved page changes with its content."""
         file = row.values["file"]
         if file.lower().endswith(PAGES):
             with suppress(BadInput):
-                return digest(read_bytes(self._path / file, 100 * MB))
+                return Row(1, row.values | {"checksum": digest(read_bytes(self._path / file, 100 * MB))})
+        return row
+
+    def _content(self, row: Row) -> str:
+        """What shows that a file under a new name is the same one. Empty if nothing does."""
+        if row.values["file"].lower().endswith(PAGES):
+            return str(row.values.get("checksum", ""))
         return digest(row.values["text"]) if row.values["text"] else ""
 
     def _records(self, keys: list[str], rows: list[Row]) -> list[Record]:

@@ -95,3 +95,11 @@ def test_a_persons_approval_outlasts_a_refresh_that_is_added_later(crawl, ws, we
     ws.pass_time(days=2)
     crawl("/p", steps=[{"crawl": {"refresh": "1d"}}, "approve"])
     assert (ws.statuses(), web.paths()) == (["approved"], ["/p", "/p"])
+
+
+def test_a_saved_page_is_read_again_when_it_changes(crawl, ws):
+    ws.playbook("pipelines: {p: {source: {folder: seiten}, steps: [crawl]}}")
+    for text in ("Alt", "Ganz neu"):
+        ws.write("seiten/labor.html", f"<p>{text}")
+        ws.run()
+        assert [item.data["page"]["text"] for item in crawl.items()] == [text]
