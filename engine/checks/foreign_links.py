@@ -6,9 +6,10 @@ from engine.kinds import Check, Finding, Item
 
 _LINK = re.compile(
     r"""[a-z][a-z0-9+-]{1,20}://[^\s<>"“”„«»]+
-    | (?<![\w.@-]) (?: [\w.+-]*@\w[\w.@:-]*                                       # a mention, or an e-mail address
-                     | (?:[\w-]+[.。])+ (?P<ending>[^\W\d_]{2,}) (?:[/?][^\s<>"“”„«»]*)?   # a bare domain
-                     | \d{1,3}(?:\.\d{1,3}){3}[/:]\S+ )""",
+    | (?<![\w@-]) (?<!\w\.) (?:
+        (?:\w[\w.+-]*)? @\w[\w.@:-]*                                      # a mention, or an e-mail address
+        | (?:[\w-]+[.。])+ (?P<ending>[^\W\d_]{2,}) (?:[/?][^\s<>"“”„«»]*)?  # a bare domain
+        | \d{1,3}(?:\.\d{1,3}){3}[/:]\S+ )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff]")
@@ -64,7 +65,8 @@ def _links(text: str) -> Iterator[str]:
     for found in _LINK.finditer(_INVISIBLE.sub("", text)):
         ending = found["ending"] or ""
         # "Danke.Wir melden uns" only lacks a space.
-        if not ending.istitle() or ending.lower() in _USUAL_ENDINGS or "/" in found[0]:
+        is_prose = ending.istitle() and ending.lower() not in _USUAL_ENDINGS
+        if not is_prose or "/" in found[0] or found[0].lower().startswith("www."):
             yield found[0].rstrip(".,;:!?)]'’")
 
 
