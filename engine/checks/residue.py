@@ -78,7 +78,9 @@ class Residue(Check):
     always = True
 
     async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:
-        written = [item.text] if item.data.get("template") is False else answers_in(item)
+        # An answer's own words start after the mention of the person who is answered.
+        own = item.text.removeprefix(f"{item.source.get('mention')} ")
+        written = [own] if item.data.get("template") is False else answers_in(item)
         if not written:
             return []
         names = [*titles(item), *(composed(value).strip() for value in texts_in(item.source) if _is_name(value))]
