@@ -39,26 +39,23 @@ _MONTH_NUMBERS = {
 _DAY, _YEAR = r"(?P<day>\d{1,2})", r"(?P<year>[12]\d{3})"
 _MONTH, _NAME = r"(?P<month>\d{1,2})", rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})\b\.?"
 _NTH, _UNTIL = r"(?:\.|st|nd|rd|th)?", r" ?(?:[-–—]|bis(?: zum)?|to|und|and) ?"
-_FORMS = [
-    re.compile(rf"(?<![^\W_])(?<!\d[.,]){form}(?!\d|[.,]\d)", re.IGNORECASE)
-    for form in (
-        rf"{_YEAR}[-/]{_MONTH}[-/]{_DAY}",
-        # The first day of a range takes what it lacks from the last.
-        rf"{_DAY}\. ?{_MONTH}\.(?={_UNTIL}\d{{1,2}}\. ?\d{{1,2}}\. ?{_YEAR})",
-        rf"{_DAY}\.(?={_UNTIL}\d{{1,2}}\. ?{_MONTH}\. ?{_YEAR})",
-        rf"{_DAY}{_NTH}(?={_UNTIL}\d{{1,2}}{_NTH} ?{_NAME} {_YEAR})",
-        rf"{_DAY}{_NTH} ?{_NAME}(?={_UNTIL}\d{{1,2}}{_NTH} ?\w+\.? {_YEAR})",
-        rf"{_DAY}\. ?{_MONTH}\. ?{_YEAR}",
-        r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
-        rf"(?P<either>\d{{1,2}})[/-](?P<other>\d{{1,2}})[/-]{_YEAR}",
-        rf"{_DAY}{_NTH}(?: of)?[ -]?{_NAME},?[ -]{_YEAR}",
-        rf"{_NAME} {_DAY}{_NTH},? {_YEAR}",
-        rf"{_NAME},? {_YEAR}",
-        rf"{_MONTH}[/.]{_YEAR}",
-        rf"{_YEAR}-(?P<month>\d\d)",
-        _YEAR,
-    )
-]
+_FORMS = (
+    rf"{_YEAR}[-/]{_MONTH}[-/]{_DAY}",
+    # The first day of a range takes what it lacks from the last.
+    rf"{_DAY}\. ?{_MONTH}\.(?={_UNTIL}\d{{1,2}}\. ?\d{{1,2}}\. ?{_YEAR})",
+    rf"{_DAY}\.(?={_UNTIL}\d{{1,2}}\. ?{_MONTH}\. ?{_YEAR})",
+    rf"{_DAY}{_NTH}(?={_UNTIL}\d{{1,2}}{_NTH} ?{_NAME} {_YEAR})",
+    rf"{_DAY}{_NTH} ?{_NAME}(?={_UNTIL}\d{{1,2}}{_NTH} ?\w+\.? {_YEAR})",
+    rf"{_DAY}\. ?{_MONTH}\. ?{_YEAR}",
+    r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
+    rf"(?P<either>\d{{1,2}})[/-](?P<other>\d{{1,2}})[/-]{_YEAR}",
+    rf"{_DAY}{_NTH}(?: of)?[ -]?{_NAME},?[ -]{_YEAR}",
+    rf"{_NAME} {_DAY}{_NTH},? {_YEAR}",
+    rf"{_NAME},? {_YEAR}",
+    rf"{_MONTH}[/.]{_YEAR}",
+    rf"{_YEAR}-(?P<month>\d\d)",
+    _YEAR,
+)
 
 
 class Spelled(NamedTuple):
@@ -98,7 +95,7 @@ def dates(text: str) -> list[Spelled]:
     """Each as ISO text that is as exact as the spelling: a day, a month or a year."""
     found: list[Spelled] = []
     for form in _FORMS:
-        for match in form.finditer(text):
+        for match in re.finditer(rf"(?<![^\W_])(?<!\d[.,]){form}(?!\d|[.,]\d)", text, re.IGNORECASE):
             taken = any(other.start < match.end() and match.start() < other.end for other in found)
             if not taken and (meant := _meanings(match.groupdict())):
                 found.append(Spelled(*match.span(), meant))

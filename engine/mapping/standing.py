@@ -22,7 +22,7 @@ from engine.playbook.compiled import Pipeline
 Data = Mapping[str, Any]
 
 
-@dataclass
+@dataclass(slots=True)
 class Standing:
     type: str
     value: Any = None
@@ -61,38 +61,51 @@ def without(data: Data, name: str, fields: Collection[str]) -> Data:
 def standings(data: Data) -> dict[str, Standing]:
     """In the playbook's order. It rests on the data alone, so an edit of the playbook changes no finished profile."""
     raws, found = layer(data, "raw"), dict[str, Standing]()
+    for name in raws:
+        _stand(name, data, found)
+    return {name: found[name] for name in raws}
 
-    def stand(name: str) -> Standing:
-        if name not in found:
-            found[name] = Standing(raws[name]["type"])  # Needs from two versions of a playbook can form a circle.
-            shaky = [need for need in raws[name].get("needs", ()) if need in raws and stand(need).doubts]
-            found[name] = _standing(name, data, shaky)
+
+def _stand(name: str, data: Data, found: dict[str, Standing]) -> Standing:
+    """Add a field to `found`, after those that it needs."""
+    if name in found:
         return found[name]
-
-    return {name: stand(name) for name in raws}
-
-
-def _standing(name: str, data: Data, shaky: list[str]) -> Standing:
-    raw, typed = data["raw"][name], correction_of(data, name)
-    seen = data["confirmed"][name] if is_confirmed(data, name) else None
+    raw, shaky = data["raw"][name], list[str]()
+    if "needs" in raw:
+        found[name] = Standing(raw["type"])  # Needs from two versions of a playbook can form a circle.
+        shaky = [need for need in raw["needs"] if need in data["raw"] and _stand(need, data, found).doubts]
+    typed = correction_of(data, name) if data.get("corrected") else None
+    seen = data["confirmed"][name] if data.get("confirmed") and is_confirmed(data, name) else None
     one = _corrected(raw, typed) if typed else _extracted(raw, layer(data, "validated").get(name), shaky)
     if seen and not typed:
-        if one.doubts and one.value != seen["value"]:
-            # It was asked again because of a correction, and the new answer is doubtful. What was approved stays.
+        if one.sure is None and one.value != seen["value"]:
+            # It was asked again because of a correction, and no sure answer came. What was approved stays.
             one = Standing(one.type, seen["value"], None, seen["quote"], seen["url"])
         one.doubts, one.suggestion = [], None
-    links = overlaid(data, "linked", "corrected_links", name)
+    if name in layer(data, "linked"):
+        _add_links(one, overlaid(data, "linked", "corrected_links", name), settled=bool(seen))
+    if name in layer(data, "translated") or name in layer(data, "corrected_translations"):
+        _add_translations(one, overlaid(data, "translated", "corrected_translations", name), raw)
+    found[name] = one
+    return one
+
+
+def _add_links(one: Standing, links: Data, *, settled: bool) -> None:
     for link in filter(None, (links.get(str(entry)) for entry in one.entries)):
-        if link.get("doubt") and not seen:
-            (one.remarks if typed else one.doubts).append(link["doubt"])
+        if link.get("doubt") and not settled:
+            (one.remarks if one.corrected else one.doubts).append(link["doubt"])
         if link.get("id") and not link.get("doubt"):
             one.entities.append(link["id"])
-    for language, translation in overlaid(data, "translated", "corrected_translations", name).items():
-        if translates(translation, one.value, raw) and translation.get("doubt"):
+
+
+def _add_translations(one: Standing, translations: Data, raw: Data) -> None:
+    for language, translation in translations.items():
+        if not translates(translation, one.value, raw):
+            continue
+        if translation.get("doubt"):
             one.remarks.append(translation["doubt"])
-        elif translates(translation, one.value, raw) and translation.get("value"):
+        elif translation.get("value"):
             one.translations[language] = translation["value"]
-    return one
 
 
 def overlaid(data: Data, made: str, corrected: str, name: str) -> dict[str, Any]:

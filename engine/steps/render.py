@@ -1,3 +1,4 @@
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -39,9 +40,12 @@ class Render(Step):
     """Further languages, beside the playbook's own and those of `translate`."""
     _templates: dict[str, str] = {}
     """By language."""
+    _names: list[str] = []
+    """Of the fields, switched off or not."""
 
     def load(self, scope: Scope) -> None:
         own, names = scope.settings.language, scope.variables.get("fields", ())
+        self._names = sorted(names or ())
         inside = scope.at("template").seeing({"fields": names, "written": names, "labels": names, "language": None})
         files = {own: self.template} if isinstance(self.template, str) else self.template or {}
         if files and own not in files and not scope.trusting:
@@ -49,7 +53,8 @@ class Render(Step):
         texts = {language: inside.at(language).template_file(scope.path(file)) for language, file in files.items()}
         translated = (language for step in scope.earlier if isinstance(step, Translate) for language in step.to)
         for language in (own, *translated, *self.languages, *files) if files else ():
-            self._templates[language] = texts.get(language) or texts.get(own) or ""
+            # An unseen space after {% %} would leave an empty line, which ends a Markdown table or list.
+            self._templates[language] = re.sub(r"(?m)(?<=%\})[ \t]+$", "", texts.get(language) or texts.get(own) or "")
 
     def provides(self) -> Mapping[str, Collection[str] | None]:
         return {"text": None}
@@ -76,7 +81,7 @@ class Render(Step):
 
     def _text(self, template: str, found: Mapping[str, Standing], language: str, ctx: Context) -> str:
         fields = fields_of(ctx)
-        names = [*fields, *ctx.variables({}).get("fields", ())]
+        names = [*fields, *self._names]
         values = dict.fromkeys(names) | {name: one.translations.get(language, one.value) for name, one in found.items()}
         labels = {name: field.labels(name, ctx.playbook.settings.language) for name, field in fields.items()}
         variables: dict[str, Any] = {

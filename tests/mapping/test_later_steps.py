@@ -170,3 +170,9 @@ def test_a_profile_that_already_waits_takes_the_decision_made_on_another(campus)
     campus.ws.approve_all()
     campus.ws.run()
     assert [item["fields"]["host"]["entity"] for item in campus.ws.items(status="approved")] == ["hs-seefeld"] * 2
+
+
+def test_a_space_after_a_tag_leaves_no_empty_line(campus):
+    campus.ws.write("p.md", "- a\n{% if fields.title %} \n- b\n{% endif %}\t\n- c")
+    campus.playbook("title: {select: h1}", "render: p.md").run()
+    assert campus.ws.item()["text"] == "- a\n- b\n- c"

@@ -82,8 +82,9 @@ def test_a_correction_survives_until_the_pages_own_value_changes(pending):
     assert (pending.ws.statuses(), pending.doubts(), pending.public()["leader"]) == (["approved"], {}, "Dr. Ada Muster")
 
 
-def test_a_doubtful_new_answer_after_a_correction_does_not_replace_the_approved_one(pending):
-    pending.answers["summary"] = ("Ungesehener Text.", HELPS)
+@pytest.mark.parametrize("answer", [("Ungesehener Text.", HELPS), (None, None)])
+def test_a_doubtful_or_empty_new_answer_after_a_correction_does_not_replace_the_approved_one(pending, answer):
+    pending.answers["summary"] = answer
     assert pending.review(("leader: Ada Muster", "leader: Ben Probe")) == 0
     assert ("extract", "summary") in pending.calls
     assert pending.ws.statuses() == ["approved"]
