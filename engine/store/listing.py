@@ -42,6 +42,13 @@ class Place(NamedTuple):
     items: int
 
 
+class Live(NamedTuple):
+    seq: int
+    id: str
+    revision: int
+    source_digest: str
+
+
 class Listing:
     def __init__(self, db: Database, playbook: str) -> None:
         self._db, self._playbook = db, playbook
@@ -76,11 +83,11 @@ class Listing:
     def position(self, item_id: str) -> int:
         return int(self._db.value("SELECT seq FROM items WHERE id = ?", [item_id]))
 
-    def live(self, pipeline: str, after: int, limit: int) -> list[tuple[int, str]]:
-        """The `seq` and id of items that have a revision which passed every step."""
-        sql = """SELECT seq, id FROM items INDEXED BY items_live
+    def live(self, pipeline: str, after: int = 0, limit: int = -1) -> list[Live]:
+        """The items that have a revision which passed every step."""
+        sql = """SELECT seq, id, live_revision, source_digest FROM items INDEXED BY items_live
                  WHERE playbook = ? AND pipeline = ? AND live_revision IS NOT NULL AND seq > ? ORDER BY seq LIMIT ?"""
-        return self._db.execute(sql, [self._playbook, pipeline, after, limit]).fetchall()
+        return [Live(*row) for row in self._db.execute(sql, [self._playbook, pipeline, after, limit])]
 
     def usage(self, since: datetime | None = None) -> dict[str, Any]:
         """Calls, tokens and cost. The cost is None if no call had prices."""

@@ -63,6 +63,5 @@ class Users:
         sql = "SELECT id, label, created_at FROM passes WHERE user = ? AND kind = 'token' ORDER BY id"
         return list(self._db.rows(sql, [name]))
 
-    def revoke(self, name: str, token_id: int) -> bool:
-        sql = "DELETE FROM passes WHERE user = ? AND kind = 'token' AND id = ?"
-        return bool(self._db.execute(sql, [name, token_id]).rowcount)
+    def revoke(self, name: str, token_id: int) -> None:
+        self._db.execute("DELETE FROM passes WHERE user = ? AND kind = 'token' AND id = ?", [name, token_id])

@@ -1,0 +1,1 @@
+"""The JSON APIs, health and metrics. Each module but `models` has a `router`."""

@@ -1,0 +1,88 @@
+"""The admin API for items: lists, stories and decisions."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Query, Response
+from pydantic import Field
+
+from engine.admin import actions, deciding, edits, facts, posts
+from engine.admin.access import ApiAdmin, ApiEditor, ApiViewer
+from engine.admin.api.models import ItemDecision, ItemView, Redo, Rows, Verdict
+from engine.admin.deciding import Decision
+from engine.admin.errors import status_of
+from engine.admin.pages.files import image_file, screenshot_file
+from engine.authoring.redo import steps_to_redo
+from engine.base.errors import BadInput, Conflict
+from engine.context import Context
+from engine.kinds import Item
+from engine.review.views import story
+
+router = APIRouter(prefix="/api", tags=["admin"])
+
+
+class Paged(facts.Search):
+    limit: int = Field(50, ge=1, le=500)
+
+
+@router.get("/items", response_model=Rows)
+def list_items(member: ApiViewer, search: Annotated[Paged, Query()]) -> Any:
+    """The newest first."""
+    return facts.listed(member.ctx, search, search.limit)
+
+
+@router.get("/items/{item_id}", response_model=ItemView)
+def show_item(member: ApiViewer, item_id: str) -> Any:
+    return _view(member.ctx, member.item(item_id))
+
+
+@router.post("/items/{item_id}/decision", response_model=ItemView, responses={409: {"description": "Stale"}})
+def decide(member: ApiEditor, item_id: str, decision: Decision) -> Any:
+    """Waits a few seconds for the checks. Read the answer's `status`: an edit that fails them is `quality_failed`."""
+    member.item(item_id)
+    deciding.decide(member.desk, item_id, decision, member.by)
+    return _view(member.ctx, deciding.settled(member.ctx, [item_id])[0])
+
+
+@router.post("/decisions")
+def decide_several(member: ApiEditor, decisions: Annotated[list[ItemDecision], Body(max_length=200)]) -> list[Verdict]:
+    """Each is taken or refused by itself."""
+    verdicts = [Verdict(id=decision.id, code=200, status=None, detail=None) for decision in decisions]
+    for decision, verdict in zip(decisions, verdicts, strict=True):
+        try:
+            member.item(decision.id)
+            deciding.decide(member.desk, decision.id, decision, member.by)
+        except (BadInput, Conflict) as error:
+            verdict.code, verdict.detail = status_of(error), str(error)
+    taken = [verdict for verdict in verdicts if verdict.code == 200]
+    for verdict, item in zip(taken, deciding.settled(member.ctx, [one.id for one in taken]), strict=True):
+        verdict.status, verdict.detail = item.status, item.reason
+    return verdicts
+
+
+@router.post("/items/{item_id}/redo", status_code=202, response_class=Response)
+def redo(member: ApiAdmin, item_id: str, wanted: Redo) -> None:
+    """Fetch and ask anew, from this step on."""
+    actions.redo(member, item_id, wanted.step)
+
+
+@router.get("/items/{item_id}/image", response_class=Response)
+def image(member: ApiViewer, item_id: str) -> Response:
+    return image_file(member, item_id)
+
+
+@router.get("/items/{item_id}/screenshots/{name}", response_class=Response)
+def screenshot(member: ApiViewer, item_id: str, name: str) -> Response:
+    return screenshot_file(member, item_id, name)
+
+
+def _view(ctx: Context, item: Item) -> dict[str, Any]:
+    pipeline, preview = ctx.playbook.pipelines.get(item.pipeline), posts.preview(ctx, item, item.text)
+    return story(ctx, item) | {
+        "seen": deciding.seen(ctx, item),
+        "actions": deciding.actions(ctx, item),
+        "editable": edits.editable(ctx, item) if pipeline else {},
+        "redo_steps": steps_to_redo(pipeline, item) if pipeline else [],
+        "screenshots": [path.name for path in posts.screenshots_of(ctx, item)],
+        "length": preview["length"],
+        "limit": preview["limit"],
+    }

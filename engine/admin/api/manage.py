@@ -1,0 +1,103 @@
+"""The admin API for all but items: status, platforms, new records, outputs, entities and users."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+
+from engine.admin import actions, facts
+from engine.admin.access import ApiAdmin, ApiEditor, ApiViewer
+from engine.admin.api.models import Added, Entities, Named, NewRecords, UserRole, UserView
+from engine.mapping.profile import Entity
+
+router = APIRouter(prefix="/api", tags=["admin"])
+
+
+@router.get("/status")
+def status(member: ApiViewer) -> dict[str, Any]:
+    """What `engine status --json` prints, with `steps`, `usage`, `breakers` and the playbook's `fault`."""
+    return facts.overview(member.ctx)
+
+
+@router.get("/playbook")
+def playbook(member: ApiEditor) -> dict[str, Any]:
+    """Its `path`, its `text` as saved, and its `fault` if it has one."""
+    return facts.playbook_file(member.ctx)
+
+
+@router.post("/platforms/{name}/stop", status_code=204)
+def stop(member: ApiEditor, name: str) -> None:
+    actions.stop(member, name)
+
+
+@router.post("/platforms/{name}/resume", status_code=204)
+def resume(member: ApiAdmin, name: str) -> None:
+    actions.resume(member, name)
+
+
+@router.post("/pipelines/{pipeline}/records", response_model=Added)
+def add_records(member: ApiEditor, pipeline: str, new: NewRecords) -> Any:
+    """For a pipeline whose source is an `inbox`."""
+    return actions.add_records(member, pipeline, new.urls, new.title, new.text)
+
+
+@router.get("/outputs")
+def outputs(member: ApiViewer) -> list[dict[str, Any]]:
+    """Each with `kind`, `name`, `every`, `building`, `built_at` and `problem`."""
+    return facts.outputs(member.ctx)
+
+
+@router.post("/outputs/rebuild", status_code=202)
+def rebuild(member: ApiEditor) -> list[dict[str, Any]]:
+    actions.rebuild(member)
+    return facts.outputs(member.ctx)
+
+
+@router.get("/entities/{type}")
+def entities(
+    member: ApiViewer,
+    type: str,
+    q: str = "",
+    start: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=500)] = 50,
+) -> Entities:
+    found = actions.find_entities(member.ctx, type, q)
+    return Entities(total=len(found), entities=found[start : start + limit])
+
+
+@router.post("/entities/{type}")
+def add_entity(member: ApiEditor, type: str, new: Named) -> Entity:
+    """Gives the entity of this name if there is one already. The list's file is never written."""
+    return actions.change_entities(member, type, new.name, lambda entities, store: entities.add(new.name, store))
+
+
+@router.post("/entities/{type}/{id:path}/aliases", status_code=204)
+def add_alias(member: ApiEditor, type: str, id: str, alias: Named) -> None:
+    """From now on this name links to this entity."""
+    actions.change_entities(member, type, alias.name, lambda entities, store: entities.learn(alias.name, id, store))
+
+
+@router.delete("/entities/{type}/aliases", status_code=204)
+def forget_alias(member: ApiEditor, type: str, name: str) -> None:
+    """Take back a name that a person linked. Those in the file stay."""
+    actions.change_entities(member, type, name, lambda entities, store: entities.forget(name, store))
+
+
+@router.get("/users", response_model=list[UserView])
+def users(member: ApiAdmin) -> Any:
+    return [{"name": user.name, "role": user.role} for user in member.accounts.users.all()]
+
+
+@router.put("/users/{name}")
+def put_user(member: ApiAdmin, name: str, wanted: UserRole) -> UserView:
+    """Add a user, or change one's role."""
+    accounts = member.accounts
+    if user := accounts.find(name):
+        accounts.set_role(user, wanted.role, member.by)
+        return UserView(name=user.name, role=wanted.role)
+    user = accounts.add(name, wanted.role, member.by)
+    return UserView(name=user.name, role=wanted.role, invitation=accounts.invitation(user, member.address))
+
+
+@router.delete("/users/{name}", status_code=204)
+def remove_user(member: ApiAdmin, name: str) -> None:
+    member.accounts.remove(member.accounts.user(name), member.by)

@@ -1,0 +1,81 @@
+"""The overview, the list of all items, and the review list, in which several are decided at once."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+
+from engine.admin import deciding, facts, posts, profiles
+from engine.admin.access import Editor, Viewer
+from engine.admin.deciding import Decision
+from engine.admin.facts import Search
+from engine.admin.rendering import Notice, fragment, language_of, page, redirect
+from engine.base.errors import BadInput, Conflict
+from engine.context import Context
+from engine.kinds import Item
+from engine.store.item import NEEDS_ATTENTION, PERSON
+
+router = APIRouter()
+_ROWS, _CARDS = 50, 20
+
+
+@router.get("/")
+def overview(visit: Viewer) -> Response:
+    return page(visit, "overview.html", status_view=facts.overview(visit.ctx))
+
+
+@router.get("/live")
+def live_overview(visit: Viewer) -> Response:
+    return fragment(visit, "parts/status.html", status_view=facts.overview(visit.ctx))
+
+
+@router.get("/items")
+def items(visit: Viewer, search: Annotated[Search, Query()]) -> Response:
+    places = visit.listing.places()
+    choices = {
+        name: sorted({getattr(one, name) for one in places} - {""}) for name in ("pipeline", "platform", "status")
+    }
+    return page(visit, "items.html", search=search, choices=choices, found=facts.listed(visit.ctx, search, _ROWS))
+
+
+@router.get("/review")
+def review(visit: Viewer, search: Annotated[Search, Query()]) -> Response:
+    ctx, search = visit.ctx, search.model_copy(update={"waits": search.waits or "review"})
+    found, code = facts.listed(ctx, search, _CARDS, oldest_first=True), language_of(visit).code
+    cards = [_card(ctx, visit.item(row["id"]), code) for row in found["items"]]
+    return page(visit, "review.html", search=search, found=found, cards=cards)
+
+
+def _card(ctx: Context, item: Item, language: str) -> dict[str, Any]:
+    """It shows all that an approval from the list vouches for."""
+    is_profile = profiles.is_profile(ctx, item)
+    return {
+        "item": item,
+        "seen": deciding.seen(ctx, item),
+        "actions": deciding.actions(ctx, item),
+        "rows": profiles.field_rows(ctx, item, {}, language) if is_profile else None,
+        "preview": None if is_profile else posts.preview(ctx, item, item.text),
+    }
+
+
+@router.post("/review")
+def decide_several(visit: Editor) -> Response:
+    _, form = language_of(visit), visit.form
+    chosen = {name.removeprefix("seen:"): seen for name, seen in form.items() if name.startswith("seen:")}
+    back, reason = form.get("back", "/review"), form.get("reason", "").strip()[:2000] or None
+    if not chosen or form.get("action") not in ("approve", "reject"):
+        return redirect(visit, back, ("warn", _("Select at least one item first.")))
+    action: deciding.Action = "approve" if form["action"] == "approve" else "reject"
+    problems, taken, count = list[Notice](), list[str](), 0
+    for item_id, seen in chosen.items():
+        try:
+            deciding.decide(visit.desk, item_id, Decision(action=action, seen=seen, reason=reason), visit.by)
+            taken.append(item_id)
+        except (BadInput, Conflict) as error:
+            problems.append(("bad", _.message(str(error))))
+    for item in deciding.settled(visit.ctx, taken):
+        if item.status in NEEDS_ATTENTION or item.waits_for == PERSON:
+            problems.append(("bad", f"{item.id}: {_.message(item.reason)}"))
+        else:
+            count += 1
+    done = _("Approved: {count}", count=count) if action == "approve" else _("Rejected: {count}", count=count)
+    return redirect(visit, back, *([("good", done)] if count else []), *problems)

@@ -1,0 +1,40 @@
+"""A post or an answer, as its reviewer sees it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from engine.admin.marks import findings_in
+from engine.checks.counting import length
+from engine.context import Context
+from engine.kinds import Item, Rules
+from engine.steps.outward import Outward
+
+
+def preview(ctx: Context, item: Item, text: str) -> dict[str, Any]:
+    """A text as it would go out in place of the item's, with the platform's count and the failed checks marked."""
+    about, pipeline = ctx.about(item), ctx.playbook.pipelines.get(item.pipeline)
+    last = pipeline.stages[-1].step(item.platform) if pipeline else None
+    outward = last if isinstance(last, Outward) else None
+    action = outward.action if outward else "post"
+    rules = about.adapter.known_rules(action) if about.adapter else Rules()
+    failed = [result for result in item.notes.get("checks") or () if not result["passed"]]
+    return {
+        "action": action,
+        "target": outward.target(item, about) if outward else None,
+        "pieces": findings_in(text, failed),
+        "length": length(text, rules),
+        "limit": rules.max_length,
+    }
+
+
+def image_of(ctx: Context, item: Item) -> Path | None:
+    path = (ctx.storage / str(item.data.get("image") or "")).resolve()
+    return path if path.parent == (ctx.storage / "media").resolve() and path.is_file() else None
+
+
+def screenshots_of(ctx: Context, item: Item) -> list[Path]:
+    """Those that the engine recorded for the item and that still exist, oldest first."""
+    records: list[Mapping[str, Any]] = [*ctx.store.events.of(item.id), item.notes]
+    paths = dict.fromkeys(Path(record["screenshot_path"]) for record in records if record.get("screenshot_path"))
+    return [path for path in paths if path.suffix == ".png" and path.is_file() and not path.is_symlink()]

@@ -1,0 +1,57 @@
+"""A profile as its reviewer sees it: the fields, the doubtful ones first, beside the crawled page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from engine.admin.marks import quotes_in
+from engine.context import Context
+from engine.kinds import Item
+from engine.mapping.fields import Field, fields_of, lists_of
+from engine.mapping.linking import EntityList
+from engine.mapping.standing import layer, standings
+
+
+def is_profile(ctx: Context, item: Item) -> bool:
+    pipeline = ctx.playbook.pipelines.get(item.pipeline)
+    return pipeline is not None and pipeline.machine.flow.name == "mapping" and bool(layer(item.data, "raw"))
+
+
+def field_rows(ctx: Context, item: Item, inputs: Mapping[str, str], language: str) -> list[dict[str, Any]]:
+    """`inputs` is what the form shows under each editable name."""
+    fields, lists, own = fields_of(ctx, item.pipeline), lists_of(ctx, item.pipeline), ctx.playbook.settings.language
+    rows = []
+    for name, one in standings(item.data).items():
+        field = fields.get(name) or Field()
+        labels, entities = field.labels(name, own), lists.get(field.entity or "")
+        translated = (key.split(".", 2) for key in inputs if key.startswith("translations."))
+        rows.append(
+            {
+                "name": name,
+                "label": labels.get(language) or labels[own],
+                "field": field,
+                "standing": one,
+                "quote": one.quote or item.data["raw"][name].get("quote"),
+                "doubts": one.doubts + one.remarks,
+                "languages": [into for _, into, of in translated if of == name],
+                "links": _links(ctx, item, name, entities, inputs) if entities else [],
+            }
+        )
+    return sorted(rows, key=lambda row: not row["doubts"])
+
+
+def crawled(item: Item, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    page = layer(item.data, "page")
+    quotes = {row["name"]: (row["quote"], row["standing"].url) for row in rows if row["quote"]}
+    return quotes_in(page, quotes) if page.get("text") else []
+
+
+def _links(
+    ctx: Context, item: Item, name: str, entities: EntityList, inputs: Mapping[str, str]
+) -> list[dict[str, Any]]:
+    links = []
+    for mention, link in layer(layer(item.data, "linked"), name).items():
+        key = f"entities.{name}.{mention}"
+        chosen = entities.get(inputs.get(key, ""), ctx.store)
+        options = ({chosen.id: chosen.name} if chosen else {}) | (link.get("candidates") or {})
+        links.append({"key": key, "mention": mention, "type": entities.type, "options": options})
+    return [link for link in links if link["key"] in inputs]

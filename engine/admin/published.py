@@ -1,0 +1,67 @@
+"""What the public API may show: no more than the playbook's sites do."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from engine.context import Context
+from engine.mapping import published
+from engine.mapping.fields import lists_of
+from engine.mapping.profile import Entity, Profile
+from engine.outputs.site import Site
+from engine.outputs.site.search import indexed
+from engine.store.listing import Listing
+
+
+def categories(ctx: Context) -> list[str]:
+    """The pipelines that a site shows. Without any site, all that make profiles."""
+    mappings = [name for name, one in ctx.playbook.pipelines.items() if one.machine.flow.name == "mapping"]
+    return [name for name in mappings if not _sites(ctx) or any(name in site.pipelines for site in _sites(ctx))]
+
+
+def profiles(ctx: Context, category: str, ids: Sequence[str]) -> Iterator[Profile]:
+    """Of an entity list's own columns, only those that a site shows are left."""
+    columns = {column for site in _sites(ctx) for column in site.details}
+
+    def cleared(entities: Iterable[Entity]) -> list[Entity]:
+        return [replace(one, details={key: one.details[key] for key in columns & {*one.details}}) for one in entities]
+
+    for profile in published.profiles(ctx, category, ids):
+        yield replace(profile, values=[replace(one, entities=cleared(one.entities)) for one in profile.values])
+
+
+def _sites(ctx: Context) -> list[Site]:
+    return [output for output in ctx.playbook.outputs.values() if isinstance(output, Site)]
+
+
+class SearchIndex:
+    """Kept in memory. Only the profiles that have changed are read again, so it keeps up with a crawl."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._as_of: object = None
+        self._basis: object = None
+        self._known: dict[tuple[Any, ...], dict[str, Any] | None] = {}
+        """By an item's state. None for one that is no profile."""
+
+    def entries(self, ctx: Context) -> list[dict[str, Any]]:
+        with self._lock:
+            as_of = ctx.playbook.digest, ctx.store.events.last_id()
+            if as_of != self._as_of:
+                self._known, self._as_of = self._current(ctx), as_of
+            return list(filter(None, self._known.values()))
+
+    def _current(self, ctx: Context) -> dict[tuple[Any, ...], dict[str, Any] | None]:
+        names, listing = categories(ctx), Listing(ctx.store.db, ctx.playbook.name)
+        basis = [ctx.playbook.digest, *(one.stamp(ctx.store) for name in names for one in lists_of(ctx, name).values())]
+        known, current = self._known if basis == self._basis else {}, dict[tuple[Any, ...], dict[str, Any] | None]()
+        for name in names:
+            live = listing.live(name)
+            changed = published.profiles(ctx, name, [one.id for one in live if one not in known])
+            new = {
+                one.id: {"id": one.id, "category": name, "titles": one.titles, "words": indexed(one)} for one in changed
+            }
+            current |= {one: known.get(one) or new.get(one.id) for one in live}
+        self._basis = basis
+        return current
