@@ -8,7 +8,7 @@ home: Start
 search: Suche
 search_button: Suchen
 search_label: Profile durchsuchen
-search_hint: Thema, Name oder Ort
+search_hint: Thema oder Name
 search_needs_script: Die Suche benötigt JavaScript. Die Kategorien können Sie auch ohne ansehen.
 search_failed: Die Suche konnte nicht geladen werden. Bitte laden Sie die Seite neu.
 no_results: Nichts gefunden. Versuchen Sie es mit weniger Wörtern oder entfernen Sie einen Filter.

@@ -8,7 +8,7 @@ home: Home
 search: Search
 search_button: Search
 search_label: Search the profiles
-search_hint: Topic, name or place
+search_hint: Topic or name
 search_needs_script: The search needs JavaScript. You can browse the categories without it.
 search_failed: The search could not be loaded. Please reload the page.
 no_results: Nothing was found. Try fewer words or remove a filter.
