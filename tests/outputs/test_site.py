@@ -68,7 +68,7 @@ def test_a_profile_shows_its_translation_and_each_values_source(campus):
     assert (german.css_first("dd").text(), english.css_first("dd").text()) == ("250.000", "250,000")
     assert english.css_first(".prose span[lang=en]").text() == "helps to plan one's studies"
     assert quote in english.css_first("#source-1").text()
-    assert english.css_first("#source-2 a").attributes["href"] == f"{campus.web.url}/p"
+    assert english.css_first(".sources a").attributes["href"] == f"{campus.web.url}/p"
     assert not [name for name, content in files(ws.root / "public").items() if b"rfunden" in content]
 
 
@@ -87,10 +87,8 @@ def test_an_address_outlasts_a_new_title_and_a_withdrawn_profile_leaves_no_trace
     mine = [ws.write(f"public/{name}", "mine") for name in (".htaccess", "de/projects/flyer.pdf", "files/a/b.txt")]
     (ws.root / "public/empty").mkdir()
     (ws.root / "public/link").symlink_to(ws.root / "projects")
-    ws.change("- crawl", "- crawl: {refresh: 1d}")
     page(ws, "projects/archiv", "Ratsprotokolle")
     ws.move(next(path for path in ws.files("done") if "Moorsensor" in path.read_text()), "rejected")
-    ws.pass_time(days=2)
     ws.run()
     assert not [name for name, content in files(ws.root / "public").items() if b"Wasserstand" in content]
     assert b"moor" not in b"".join(files(ws.root / "public/de").values()).lower()

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from engine.mapping.profile import Profile, Value
-from engine.outputs.site.search import indexed
 from engine.outputs.site.views import Card, Views
 
 
@@ -23,7 +22,11 @@ def filter_names(profiles: Sequence[Profile], written_out: Sequence[str] | None)
 
 
 def search_index(
-    profiles: Sequence[Profile], cards: Mapping[str, Card], filters: Sequence[str], views: Views
+    profiles: Sequence[Profile],
+    cards: Mapping[str, Card],
+    words: Mapping[str, str],
+    filters: Sequence[str],
+    views: Views,
 ) -> dict[str, Any]:
     """An option has the same key in every language, so that a filter outlasts the language switch."""
     facets: dict[str, dict[str, Any]] = {name: {"name": name, "label": None, "options": {}} for name in filters}
@@ -36,7 +39,7 @@ def search_index(
             facet["options"].update(options)
             chosen[value.name] = list(options)
         shown = {name: getattr(card, name) for name in ("page", "title", "names", "summary", "language")}
-        entries.append(shown | {"category": profile.category, "filters": chosen, "words": indexed(profile)})
+        entries.append(shown | {"category": profile.category, "filters": chosen, "words": words[profile.id]})
     return {
         "categories": {name: views.category(name) for name in views.plan.categories},
         "filters": [facet for facet in facets.values() if facet["options"]],

@@ -12,7 +12,7 @@ from engine.mapping.spelling import written
 from engine.outputs.site import addresses, schema
 from engine.outputs.site.index import filter_names, search_index
 from engine.outputs.site.plan import Plan
-from engine.outputs.site.search import fold
+from engine.outputs.site.search import fold, indexed
 from engine.outputs.site.theming import CUSTOM_STYLE, LOGOS, Theme, rendered
 from engine.outputs.site.views import Views, short_address
 
@@ -24,12 +24,12 @@ File = tuple[str, bytes]
 
 def site_files(plan: Plan, theme: Theme, profiles: Sequence[Profile]) -> Iterator[File]:
     yield from theme.assets().items()
-    pages = []
+    pages, words = [], {profile.id: indexed(profile) for profile in profiles}
     for language in plan.languages:
         tree = _Tree(plan, theme, profiles, language)
         if language == plan.languages[0]:
             yield "index.html", tree.entrance()
-        for name, content in tree.files():
+        for name, content in tree.files(words):
             yield name, content
             if name.endswith(".html") and name != f"{language}/search.html":
                 pages.append(name)
@@ -83,7 +83,7 @@ class _Tree:
     def entrance(self) -> bytes:
         return rendered(self.environment, "entrance.html", {})
 
-    def files(self) -> Iterator[File]:
+    def files(self, words: Mapping[str, str]) -> Iterator[File]:
         recent = sorted(self.profiles, key=lambda profile: profile.checked_at, reverse=True)[:_RECENT]
         cards, data = [self.cards[profile.id] for profile in recent], schema.of_site(self.site, self.language)
         yield self._page("home.html", "index.html", self.site["title"], cards=cards, data=data)
@@ -95,7 +95,7 @@ class _Tree:
         for name in sorted(self.entities):
             yield from self._entity_list(name)
         yield from map(self._profile, self.profiles)
-        index = search_index(self.profiles, self.cards, self.filters, self.views)
+        index = search_index(self.profiles, self.cards, words, self.filters, self.views)
         text = json.dumps(index, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         yield f"{self.language}/search.json", text
         # A page that is opened from the disk may load a script, but no JSON.
@@ -111,6 +111,7 @@ class _Tree:
 
     def _profile(self, profile: Profile) -> File:
         views, card = self.views, self.cards[profile.id]
+        facts = views.facts(profile)
         return self._page(
             "profile.html",
             card.page,
@@ -121,7 +122,10 @@ class _Tree:
             card=card,
             text=views.text(profile),
             text_language=self.language if self.language in profile.texts else self.plan.language,
-            facts=views.facts(profile),
+            facts=facts,
+            short=[fact for fact in facts if fact.place == "facts"],
+            paragraphs=[fact for fact in facts if fact.place == "body"],
+            one_source=len({fact.source for fact in facts}) == 1,
             original=addresses.web_address(profile.url),
             checked=views.day(profile.checked_at),
         )

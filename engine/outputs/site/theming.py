@@ -8,6 +8,7 @@ from traceback import extract_tb
 from typing import Any
 
 import jinja2
+from jinja2.runtime import Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from engine.base import yamlfile
@@ -19,6 +20,22 @@ BUNDLED = Path(__file__).parent / "theme"
 LOGOS = ("assets/logo.svg", "assets/logo.png")
 CUSTOM_STYLE = "assets/custom.css"
 MAX_FILES = 500
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """Jinja's checks of each look-up and call would take half of a build. Plain data and macros need none."""
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        if type(obj) is dict and attribute in obj:
+            return obj[attribute]
+        if attribute in getattr(type(obj), "__dataclass_fields__", ()):
+            return getattr(obj, attribute)
+        return super().getattr(obj, attribute)
+
+    def call(self, context: Any, callee: Any, /, *arguments: Any, **named: Any) -> Any:  # type: ignore[override]
+        if type(callee) is Macro:
+            return context.call(callee, *arguments, **named)
+        return super().call(context, callee, *arguments, **named)
 
 
 @dataclass(frozen=True)
@@ -44,7 +61,7 @@ class Theme:
         """A theme's template can build on the one that it replaces, as "default/profile.html"."""
         files = {**_bundled(), **{f"default/{name}": content for name, content in _bundled().items()}, **self.own}
         texts = {name: decode(content, name) for name, content in files.items() if _is_template(name)}
-        return ImmutableSandboxedEnvironment(
+        return _Sandbox(
             loader=jinja2.FunctionLoader(lambda name: (texts[name], name, lambda: True) if name in texts else None),
             autoescape=True,
             undefined=jinja2.StrictUndefined,

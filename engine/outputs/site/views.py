@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from textwrap import shorten
 from typing import Any
 from urllib.parse import quote
 
@@ -25,7 +24,7 @@ _MARKDOWN = MarkdownIt("js-default").disable("image")
 _NOTICE = MarkdownIt("js-default", {"breaks": True}).disable("image")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Part:
     """A value, or one entry of a list."""
 
@@ -35,7 +34,7 @@ class Part:
     url: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Fact:
     name: str
     number: int
@@ -49,7 +48,7 @@ class Fact:
     corrected: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Card:
     """A profile in a list."""
 
@@ -99,7 +98,7 @@ class Views:
         named = [value for value in texts if value.name in _SUMMARIES]
         summary = next(iter(named or [value for value in texts if len(str(value.value)) > _LONG]), None)
         first = next((value.entities for value in profile.values if value.entities), ())
-        text = shorten(str(self._shown(summary)), 220, placeholder=" …") if summary else ""
+        text = _shortened(str(self._shown(summary))) if summary else ""
         language = self._language_of(summary) if summary else self.language
         return Card(
             page, title, self.category(profile.category), ", ".join(map(self.entity_name, first)), text, language
@@ -120,6 +119,7 @@ class Views:
 
     def facts(self, profile: Profile) -> list[Fact]:
         title, text = self.pick(profile.titles), self.pick(profile.texts)
+        sources = {url: web_address(url or profile.url) for url in {value.url for value in profile.values}}
         return [
             Fact(
                 value.name,
@@ -129,7 +129,7 @@ class Views:
                 self._language_of(value),
                 self._place(value, title, text),
                 value.quote,
-                web_address(value.url or profile.url),
+                sources[value.url],
                 value.corrected,
             )
             for number, value in enumerate(profile.values, 1)
@@ -161,12 +161,14 @@ class Views:
             return "told"
         if len(str(shown)) <= _LONG and value.name not in _SUMMARIES:
             return "facts"
-        return "told" if escape(str(shown)) in text else "body"
+        return "told" if str(shown) in text or escape(str(shown)) in text else "body"
 
     def _shown(self, value: Value) -> Any:
         return value.translations.get(self._language_of(value), value.value) if value.translations else value.value
 
     def _language_of(self, value: Value) -> str:
+        if not value.translations:
+            return self.plan.language
         codes = (self.language, self.language.split("-")[0])
         return next((code for code in codes if code in value.translations), self.plan.language)
 
@@ -174,6 +176,10 @@ class Views:
 def short_address(url: str) -> str:
     short = url.partition("://")[2].removeprefix("www.").rstrip("/")
     return short if len(short) <= 70 else f"{short[:69]}…"
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= 220 else f"{text[:220].rsplit(' ', 1)[0]} …"
 
 
 def _worded(name: str) -> str:

@@ -34,6 +34,7 @@ original: Zur Originalseite
 checked: Stand
 sources: Quellen
 sources_intro: Die Textstellen, auf denen dieses Profil beruht.
+all_from: "Quelle:"
 source_of: Quelle zu
 saved_page: Gespeicherte Seite
 corrected: Angabe der Redaktion

@@ -34,6 +34,7 @@ original: Visit the original page
 checked: Last updated
 sources: Sources
 sources_intro: The passages on which this profile rests.
+all_from: "Source:"
 source_of: Source of
 saved_page: Saved page
 corrected: Supplied by the editors
