@@ -75,12 +75,13 @@ MARK = "(elements, mark) => elements.forEach((element) => { element.engineEntry 
 VALUES = _script(
     "entries, wanted",
     """
-const read = (entry, {css, attr}) => {
+const read = (entry, {css, attr, all}) => {
   const own = (node) => !entry.engineEntry || entryOf(node) === entry;
-  const node = css ? [...entry.querySelectorAll(css)].find(own) : entry;
-  if (!node) return "";
-  if (!attr.length) return textOf(node, (inner) => !own(inner));
-  return attr.map((name) => (name === "href" ? node.href : node.getAttribute(name))).find(Boolean) ?? "";
+  const valueOf = (node) => attr.length
+    ? attr.map((name) => (name === "href" ? node.href : node.getAttribute(name))).find(Boolean)
+    : textOf(node, (inner) => !own(inner));
+  const nodes = css ? [...entry.querySelectorAll(css)].filter(own) : [entry];
+  return (all ? nodes : nodes.slice(0, 1)).map(valueOf).join("\\n\\n");
 };
 return entries.map((entry) => wanted.map((value) => (value ? read(entry, value) : "")));
 """,

@@ -136,6 +136,8 @@ class Value(Node):
     """The element that holds it. Default: the entry itself."""
     attr: Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=str | list[str])] = []
     """The attribute that holds it, or several to try. Default: the element's text."""
+    all: bool = False
+    """Join all the elements that match, a paragraph each. Default: take the first."""
     pattern: str | None = None
     """A regular expression. The value is its first group, or else all that it matches."""
     prefix: str = ""

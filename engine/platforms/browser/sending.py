@@ -54,7 +54,11 @@ class _Prepared(Draft):
         return await self._actor.only(self._flow.commit.click)
 
     async def discard(self) -> None:
-        await self._actor.perform(self._flow.discard)
+        self._tab.page.on("dialog", lambda question: question.accept())  # Such as "Delete this image?"
+        if self._flow.discard:
+            await self._actor.perform(self._flow.discard)
+            async with self._tab.doing(self._flow.discard[-1].where):
+                await self._tab.calm()
 
     async def commit(self) -> Receipt:
         tab, flow = self._tab, self._flow

@@ -28,8 +28,13 @@ class Visit:
     async def tab(self, target: Mapping[str, Any] | None = None) -> AsyncIterator[Tab]:
         """A page of its own, on which every SendError gets a screenshot."""
         message, target = self.message, target or self.message.target or {}
+        title, _, body = message.text.partition("\n\n")
+        if "\n" in title or not body.strip():
+            title, body = "", message.text
         variables = {
             "text": message.text,
+            "title": title,
+            "body": body,
             "url": message.url,
             "image": message.image and str(message.image),
             "alt": " ".join((message.alt or "").split()),
