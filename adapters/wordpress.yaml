@@ -68,11 +68,15 @@ post:
   # An image that was uploaded would stay in the media library, where anyone can fetch it.
   discard:
     - click_all: {role: button, name: Cancel, in: *publish_panel}
+    - click_all: {css: "button[data-label=Post]:not(.is-active)"}
     - click: {css: .editor-post-featured-image__preview}
       when: image
     - click: {role: button, name: Delete permanently, in: *media}
       when: image
-    - see_no: {role: button, name: Delete permanently, in: *media}
+    - click: {css: .media-modal-close}
+      when: image
+    # After a minute the editor has saved a draft.
+    - click_all: {role: button, name: Move to trash}
 
 read:
   goto: "{{ target.url }}"

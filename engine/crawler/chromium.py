@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,7 +39,7 @@ def _arguments() -> list[str]:
         raise BadInput(f"{ARGUMENTS_VARIABLE} has a quote that is not closed. Close it.") from None
 
 
-async def launch(playwright: "Playwright", *, headless: bool = True) -> "Browser":
+async def launch(playwright: "Playwright", *, headless: bool = True, arguments: Sequence[str] = ()) -> "Browser":
     """The program that ENGINE_CHROMIUM names, else Playwright's own, else one on the PATH. Raises BadInput.
 
     ENGINE_CHROMIUM_ARGS adds arguments, quoted as in a shell.
@@ -49,7 +50,7 @@ async def launch(playwright: "Playwright", *, headless: bool = True) -> "Browser
     try:
         # Ctrl-C reaches the whole process group. The engine closes the browser itself, once a post has gone out.
         return await playwright.chromium.launch(
-            executable_path=program, args=_arguments(), headless=headless, handle_sigint=False
+            executable_path=program, args=[*arguments, *_arguments()], headless=headless, handle_sigint=False
         )
     except Error as error:
         cure = "Check that it runs by itself." if headless else "A visible browser needs a desktop."

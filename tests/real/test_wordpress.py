@@ -78,9 +78,13 @@ def test_a_post_with_its_image_reads_back_and_a_dry_run_leaves_nothing(ws, blog)
     assert ws.run() == 0, ws.item()["reason"]
     post, *older = listed(blog, "posts")
     assert (older, post["link"]) == (before, ws.item(status="published")["platform_url"])
-    title, content = json.loads(blog.php(f"$p = get_post({post['id']}); echo json_encode([$p->post_title, $p->post_content]);"))
+    title, content = json.loads(
+        blog.php(f"$p = get_post({post['id']}); echo json_encode([$p->post_title, $p->post_content]);")
+    )
     assert title == TITLE
-    assert html.unescape(content.replace("<br>", "\n")) == f"<!-- wp:paragraph -->\n<p>{BODY}</p>\n<!-- /wp:paragraph -->"
+    assert (
+        html.unescape(content.replace("<br>", "\n")) == f"<!-- wp:paragraph -->\n<p>{BODY}</p>\n<!-- /wp:paragraph -->"
+    )
     (image,) = listed(blog, "media")
     assert (image["id"], image["alt_text"]) == (post["featured_media"], "Umschlag: „Faust“")
     assert fetch(image["source_url"]) == (ws.root / "cover.png").read_bytes()
@@ -90,7 +94,9 @@ def test_finding_comments_replies_and_an_expired_session(ws, blog, drive):
     site, url = drive(ws, "wordpress"), f"{blog.url}/?p=1"
     token = site.rehearse("post", "Lesung\n\nAm Freitag").token
     assert site.settle("post", "Lesung\n\nAm Freitag", token) is None
-    new = blog.php("echo wp_insert_post(['post_title' => 'Lesung', 'post_content' => 'Am Freitag', 'post_status' => 'publish']);")
+    new = blog.php(
+        "echo wp_insert_post(['post_title' => 'Lesung', 'post_content' => 'Am Freitag', 'post_status' => 'publish']);"
+    )
     assert site.settle("post", "Lesung\n\nAm Freitag", token).url == f"{blog.url}/?p={new}"
 
     (remark,) = site.comments(url)
@@ -104,6 +110,15 @@ def test_finding_comments_replies_and_an_expired_session(ws, blog, drive):
         site.send("reply", "Zu spät", remark)
     with pytest.raises(Refused, match="gone"):
         site.read(f"{blog.url}/?p=999")
+
+    published = listed(blog, "posts")
+    preferences = "['core/edit-post' => ['isPublishSidebarEnabled' => false], '_modified' => '2100-01-01T00:00:00Z']"
+    blog.php(f"update_user_meta(1, 'wp_persisted_preferences', {preferences});")
+    ws.change("timeout: 90s", "timeout: 30s")
+    with pytest.raises(Halt, match="pre-publish checklist"):
+        drive(ws, "wordpress").rehearse("post", "Nur zur Probe")
+    assert listed(blog, "posts") == published
+
     blog.php("WP_Session_Tokens::destroy_all_for_all_users();")
     with pytest.raises(Halt, match="engine login PLAYBOOK wordpress"):
         site.send("post", "Nach Ablauf")

@@ -51,7 +51,7 @@ class Finder:
     def candidates(self, locator: Locator, *, hidden: bool = False) -> Element:
         root: Page | Element | FrameLocator = self.page.frame_locator(locator.frame) if locator.frame else self.page
         if isinstance(locator.inside, Locator):
-            root = self.candidates(locator.inside)
+            root = self.candidates(locator.inside, hidden=True)  # A wrapper may have no size of its own.
         elif locator.inside and self.target:
             root = self.target
         name = self._any_of(locator.name, whole=True) if locator.name else None

@@ -9,6 +9,10 @@ from playwright.async_api import Browser, Playwright, async_playwright
 from engine.crawler.chromium import launch
 
 IDLE_SECONDS = 60.0
+# When a connection that was used before breaks without an answer, Chromium silently sends the request again, a POST
+# too. So every request gets a connection of its own, which only HTTP/1.1 allows.
+HTTP_1_ONLY = ("--disable-http2", "--disable-quic")
+NO_REUSE = {"Connection": "close"}
 
 
 class Pool:
@@ -31,7 +35,7 @@ class Pool:
                 if not (self._browser and self._browser.is_connected()):
                     await self._close()
                     self._playwright = await async_playwright().start()
-                    self._browser = await launch(self._playwright)
+                    self._browser = await launch(self._playwright, arguments=HTTP_1_ONLY)
             yield self._browser
         finally:
             self._users -= 1

@@ -15,6 +15,7 @@ from engine.base import secrets
 from engine.base.errors import BadInput
 from engine.base.files import MB, read_text, shown
 from engine.kinds import Halt
+from engine.platforms.browser.pool import NO_REUSE
 from engine.platforms.browser.site import Site
 
 
@@ -38,7 +39,9 @@ def credentials(site: Site) -> dict[str, Any]:
 async def logged_in(browser: Browser, site: Site, options: dict[str, Any]) -> AsyncIterator[BrowserContext]:
     """A context of its own. Cookies that the site renews are saved, unless the visit fails."""
     try:
-        context = await browser.new_context(viewport={"width": 1280, "height": 900}, accept_downloads=False, **options)
+        context = await browser.new_context(
+            viewport={"width": 1280, "height": 900}, accept_downloads=False, extra_http_headers=NO_REUSE, **options
+        )
     except Error:
         if "storage_state" in options and browser.is_connected():
             raise _broken(site) from None

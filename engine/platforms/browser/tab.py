@@ -47,8 +47,12 @@ class Tab:
 
     async def seen(self, signs: Sequence[Sign]) -> Sign | None:
         """The first of these signs that is there."""
-        for sign, possible in zip(signs, await self.find.possible(signs), strict=True):
-            if in_address(sign, self.page.url) if sign.url else possible and await self.find.all([sign]):
+        for sign in signs:
+            if sign.url and in_address(sign, self.page.url):
+                return sign
+        elements = [sign for sign in signs if not sign.url]
+        for sign, possible in zip(elements, await self.find.possible(elements), strict=True):
+            if possible and await self.find.all([sign]):
                 return sign
         return None
 

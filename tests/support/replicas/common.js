@@ -71,7 +71,7 @@ function paged(entries, label, makeButton) {
 }
 
 function start(draw) {
-  if (state.loggedIn) draw();
+  if (state.loggedIn && location.pathname !== "/authwall") draw();
   else document.body.append(h("input", { type: "password" }), h("a", { href: "/enter" }, "Log in"));
   if (!state.loggedIn && state.person_logs_in) setTimeout(() => (location.href = "/enter"), 500);
 }
