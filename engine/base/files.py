@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from charset_normalizer import from_bytes
 from engine.base.errors import BadInput
 
 MB = 1_000_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _canonical = json.JSONEncoder(sort_keys=True, default=str).encode
 
 
@@ -31,10 +33,12 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def decode(content: bytes, name: str) -> str:
     """Text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
-    best = from_bytes(content, cp_isolation=["utf_8", "cp1252", "utf_16"], preemptive_behaviour=False).best()
-    if best is None:
+    # The library's ranking takes some UTF-8 for Windows-1252, and some of that for noise, so only validity counts.
+    valid = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    text = str(min(valid, key=lambda match: _ENCODINGS.index(match.encoding), default="\0"))
+    if "\0" in text:
         raise BadInput(f"{name} is not a text file. Save it as UTF-8 text.")
-    return str(best).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path, limit: int = MB) -> str:
