@@ -32,7 +32,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             return getattr(obj, attribute)
         return super().getattr(obj, attribute)
 
-    def call(self, context: Any, callee: Any, /, *arguments: Any, **named: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Any, callee: Any, /, *arguments: Any, **named: Any) -> Any:
         if type(callee) is Macro:
             return context.call(callee, *arguments, **named)
         return super().call(context, callee, *arguments, **named)
