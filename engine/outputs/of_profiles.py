@@ -30,6 +30,9 @@ class OfProfiles(Output):
             elif name in self.pipelines[:index]:
                 scope.at("from", index).fault(f"'{name}' stands here twice. Remove one.")
 
+    def result(self) -> Path:
+        return self._path
+
     async def profiles(self, ctx: Context) -> list[Profile]:
         """Read on the loop's thread, which owns the store, with breaks for the engine's other work."""
         found = []
