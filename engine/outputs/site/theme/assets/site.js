@@ -49,6 +49,7 @@
 
   async function find(terms) {
     if (!terms.length) return { found: profiles };
+    byId("status").textContent = t.searching;
     const { engine, vocabulary } = await (built ??= build());
     // German joins its words, so "sensor" has to find "Moorsensor".
     const compounds = (term) => (term.length < 4 ? [] : vocabulary.filter((word) => word.indexOf(term) > 0));
@@ -135,6 +136,8 @@
     showMore();
   }
 
+  // A large index takes seconds, so it starts before the first letter.
+  form.q.addEventListener("focus", () => (built ??= build()));
   form.q.addEventListener("input", update);
   form.addEventListener("submit", (event) => {
     event.preventDefault();

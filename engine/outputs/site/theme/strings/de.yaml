@@ -8,6 +8,7 @@ home: Start
 search: Suche
 search_button: Suchen
 search_label: Profile durchsuchen
+searching: Suche läuft …
 search_hint: Thema oder Name
 search_needs_script: Die Suche benötigt JavaScript. Die Kategorien können Sie auch ohne ansehen.
 search_failed: Die Suche konnte nicht geladen werden. Bitte laden Sie die Seite neu.

@@ -8,6 +8,7 @@ home: Home
 search: Search
 search_button: Search
 search_label: Search the profiles
+searching: Searching …
 search_hint: Topic or name
 search_needs_script: The search needs JavaScript. You can browse the categories without it.
 search_failed: The search could not be loaded. Please reload the page.
