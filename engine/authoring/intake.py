@@ -33,7 +33,10 @@ class Outlook:
 async def outlook(ctx: Context) -> Outlook:
     source = ctx.pipeline.source
     if source.stamp(ctx) is None:
-        return Outlook(unknown="Its source is remote, so its new records and their cost cannot be known.")
+        return Outlook(unknown="Only a run reads its source, which may be remote. Its new records cannot be known.")
+    skipped = ctx.store.memos.get("skipped", f"{ctx.playbook.name}/{ctx.pipeline.name}") or {}
+    if source.skips_existing() and source.identity() not in skipped:
+        return Outlook()
     try:
         found = Outlook(compare(ctx, await source.read(ctx)))
     except EngineError as error:
