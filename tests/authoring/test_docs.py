@@ -56,7 +56,9 @@ def test_each_recipe_passes_its_tests(cookbook, tmp_path, author, recipe):
 
 def test_the_feed_recipe_posts_what_is_new(cookbook, web, monkeypatch):
     def feed(*titles):
-        entries = (f"<item><title>{t}</title><link>{web.url}/{t}</link><category>News</category></item>" for t in titles)
+        entries = (
+            f"<item><title>{t}</title><link>{web.url}/{t}</link><category>News</category></item>" for t in titles
+        )
         web.pages["/feed"] = f'<rss version="2.0"><channel>{"".join(entries)}</channel></rss>'
 
     ws = cookbook("blog")

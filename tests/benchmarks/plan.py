@@ -41,7 +41,9 @@ def timed(ws, *arguments):
 
     wall, used = time.perf_counter(), cpu()
     done = subprocess.run(ws.command(*arguments), capture_output=True, text=True, check=True)
-    print(f"  engine {' '.join(arguments)}: {time.perf_counter() - wall:.1f} s, {cpu() - used:.1f} s of CPU", flush=True)
+    print(
+        f"  engine {' '.join(arguments)}: {time.perf_counter() - wall:.1f} s, {cpu() - used:.1f} s of CPU", flush=True
+    )
     return done.stdout
 
 
