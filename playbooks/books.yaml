@@ -42,3 +42,28 @@ pipelines:
       - approve
       - schedule
       - publish
+
+# engine test playbooks/books.yaml
+tests:
+  - name: an approved draft waits for the next slot
+    given:
+      record: &book
+        title: Lenz
+        author: Georg Büchner
+        description: Ein Dichter geht im Winter durchs Gebirge und verliert den Halt.
+      replies:
+        generate: &draft In „Lenz“ schickt Georg Büchner einen Dichter im Winter durchs Gebirge, bis er den Halt verliert.
+      now: 2027-05-11 12:00
+      approve: true
+    expect: {status: scheduled, scheduled_at: 2027-05-12 09:30}
+  - name: a draft that fails is rewritten once
+    given:
+      record: *book
+      replies: {generate: [Lenz gibt es heute gratis., *draft]}
+    expect: {review: true, text: *draft}
+  - name: a draft without the title never comes up for review
+    given:
+      record: *book
+      replies:
+        generate: Georg Büchner schickt einen Dichter im Winter durchs Gebirge, bis der dort oben den Halt verliert.
+    expect: {status: quality_failed, failed_checks: [rules]}

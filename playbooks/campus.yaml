@@ -252,3 +252,18 @@ pipelines:
 outputs:
   - site: {from: [projects, services, guidelines], to: ../storage/campus_site, languages: [de, en]}
   - export: {from: [projects, services, guidelines], to: ../storage/campus.csv}
+
+# engine test playbooks/campus.yaml
+tests:
+  - name: an invented grant is held back
+    given:
+      record: {url: "https://example.org/projekt"}
+      pages:
+        https://example.org/projekt: <h1>Lesespur</h1><p>Ein Projekt, das mit 90.000 Euro gefördert wird.</p>
+      replies:
+        extract:
+          title: {value: Lesespur, quote: Lesespur}
+          funding: {value: 900000, quote: mit 900.000 Euro gefördert}
+        validate:
+          title: {score: 0.95, quality: high}
+    expect: {review: true, fields: {title: Lesespur, funding: null}, doubts: [institution, funding]}

@@ -53,3 +53,30 @@ pipelines:
           length: {max: 300}
       - approve
       - reply
+
+# engine test playbooks/community.yaml
+tests:
+  - name: an approved post waits for noon
+    given:
+      record: {title: Lenz, author: Georg Büchner, description: Ein Dichter verliert im Gebirge den Halt.}
+      replies:
+        generate: In „Lenz“ schickt Georg Büchner einen Dichter durchs Gebirge, bis der dort oben den Halt verliert.
+      now: 2027-05-11 08:00
+      approve: true
+    expect: {status: scheduled, scheduled_at: 2027-05-11 12:00}
+  - name: a question gets an answer that waits for you
+    pipeline: replies
+    given:
+      record: {author: Leserin, text: "Ist das Buch sehr düster?"}
+      replies:
+        analyze: &analysis
+          {context: Eine Frage zum Buch, tone: friendly, business_risk: low, relevance: 0.9, objection: none, reason: Frage}
+        suggest: Düster ist es schon, aber auch sehr schön erzählt.
+    expect: {review: true, failed_checks: []}
+  - name: advertising gets none
+    pipeline: replies
+    given:
+      record: {author: Anbieter, text: Mehr Follower über Nacht!}
+      replies:
+        analyze: {<<: *analysis, objection: promotional, reason: Werbung}
+    expect: {status: rejected, reason: promotional}

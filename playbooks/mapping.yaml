@@ -41,3 +41,20 @@ pipelines:
 outputs:
   - site: {from: [projects], to: ../storage/site, languages: [de, en]}
   - export: {from: [projects], to: ../storage/projects.csv}
+
+# engine test playbooks/mapping.yaml
+tests:
+  - name: a page gives a profile
+    given:
+      record: &record {url: "https://example.org/projekt"}
+      pages:
+        https://example.org/projekt: |
+          <h1>Lesespur</h1>
+          <p>Beginn: <time>1. März 2027</time></p>
+          <p>Förderung: 90.000 Euro</p>
+    expect: {status: approved, fields: {title: Lesespur, start: 2027-03-01, funding: 90000, email: null}}
+  - name: a page without a title waits for you
+    given:
+      record: *record
+      pages: {"https://example.org/projekt": <p>Diese Seite ist umgezogen.</p>}
+    expect: {review: true, doubts: [title]}

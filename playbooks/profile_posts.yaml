@@ -42,3 +42,16 @@ pipelines:
       - check: {length: {min: 80, max: 1300}}
       - approve
       - publish
+
+# engine test playbooks/profile_posts.yaml
+tests:
+  - name: a page without a summary gives no profile until you say so
+    given:
+      record: {url: "https://example.org/projekt"}
+      pages: {"https://example.org/projekt": <h1>Lesespur</h1>}
+    expect: {review: true, doubts: [summary]}
+  - name: a post names no leader where the profile has none
+    pipeline: announcements
+    given:
+      record: {title: Lesespur, summary: "Das Projekt untersucht, wie Kinder auf Papier und am Bildschirm lesen.", leader: ""}
+    expect: {review: true, contains: [Lesespur], lacks: [Leitung]}

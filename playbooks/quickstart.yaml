@@ -31,3 +31,21 @@ pipelines:
             - {require: "source.title in text", message: The title is missing.}
       - approve
       - publish
+
+# engine test playbooks/quickstart.yaml
+tests:
+  - name: a book becomes a draft that waits for you
+    given:
+      record: &book
+        title: Lenz
+        author: Georg Büchner
+        year: 1839
+        description: Ein Dichter geht im Winter durchs Gebirge und verliert den Halt.
+    expect: {review: true, failed_checks: [], contains: [„Lenz“ von Georg Büchner]}
+  - name: an approved draft goes out
+    given: {record: *book, approve: true}
+    expect: {status: published}
+  - name: a forbidden word stops it
+    given:
+      record: {<<: *book, description: Diese Erzählung gibt es bei uns nur heute gratis dazu.}
+    expect: {status: quality_failed, failed_checks: [forbidden]}

@@ -63,7 +63,8 @@ def _passages(expect: Expect, text: str, reason: str) -> Iterator[Mismatch]:
         for index, passage in enumerate(passages):
             if not text:
                 yield Mismatch(("expect", name, index), f"There is no text. {reason}".strip())
-            elif (passage in text) != (name == "contains"):
+                return
+            if (passage in text) != (name == "contains"):
                 verb = "lacks" if name == "contains" else "holds"
                 yield Mismatch(("expect", name, index), f"The text {verb} {_quoted(passage)}. It is {_quoted(text)}.")
 

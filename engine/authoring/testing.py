@@ -62,6 +62,8 @@ class _Replies:
                 raise self._gap(step, f"The step '{step}' asks the model. Add `{step}: ...` under `replies`.")
             reply = turns[min(self._turns[step], len(turns) - 1)]
             self._turns[step] += 1
+            if question.partial and isinstance(reply, dict):  # What a test leaves out, the model answers with null.
+                reply = dict.fromkeys((question.schema or {}).get("properties", ())) | reply
             try:
                 text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
                 self._given[asked] = read_answer(text, question, str(settings.name))

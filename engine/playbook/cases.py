@@ -77,7 +77,7 @@ class Case(Options):
     name: str = Field(min_length=1)
     """What the test shows."""
     pipeline: str | None = None
-    """Needed when the playbook has more than one."""
+    """Default: the playbook's first."""
     platform: str | None = None
     """Default: the pipeline's first. A disabled one can be tested too."""
     given: Given
@@ -95,9 +95,7 @@ class Case(Options):
         for index, check in enumerate(self.expect.failed_checks or ()):
             _known(check, registered(Check), "check", scope.at("expect", "failed_checks", index))
         _known(self.pipeline, pipelines, "pipeline", scope.at("pipeline"))
-        if self.pipeline is None and len(pipelines) > 1:
-            scope.fault(f"Say which pipeline the test is for, with `pipeline:`. {suggest('', pipelines)}")
-        elif pipeline := pipelines.get(self.pipeline or next(iter(pipelines), "")):
+        if pipeline := pipelines.get(self.pipeline or next(iter(pipelines), "")):
             _known(self.platform, [name for name in pipeline.platforms if name], "platform", scope.at("platform"))
             for step in self.given.replies:
                 _known(step, pipeline.positions, "step", scope.at("given", "replies", step), at_key=True)
