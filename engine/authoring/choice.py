@@ -85,6 +85,7 @@ def mark(queue: Queue, works: Sequence[Work], wish: Wish, by: str) -> tuple[int,
             raise BadInput(why or "its file has an edit that needs mending")
         return _send_back(queue.ctx, work, wish, item, by)
 
+    queue.scan()
     for work in (work for work in works if not work.kept):
         for start in range(0, len(work.ids), _BATCH):
             with queue.ctx.store.transaction():

@@ -10,7 +10,7 @@ from engine.authoring.effort import Effort, effort_of
 from engine.authoring.intake import Outlook, admit, outlook
 from engine.authoring.replay import Verdict, replay
 from engine.authoring.sandbox import Sandbox, sandbox
-from engine.authoring.timetable import Departure, timetable
+from engine.authoring.timetable import LONGEST, Departure, timetable
 from engine.base.clock import Clock
 from engine.kinds import Item
 from engine.playbook.compiled import Playbook
@@ -63,11 +63,7 @@ async def plan(playbook: Playbook, clock: Clock) -> Plan:
         for one in pipelines:
             one.stale = [work for work in stale if work.pipeline == one.name]
         for name in (name for name, pipeline in playbook.pipelines.items() if pipeline.outward):
-            # A changed record voids an approval.
-            for item_id, record in outlooks[name].reading.changed[:500]:
-                records.follow(box.inside(name), box.item(item_id), record.values)
-            for item_id in outlooks[name].reading.missing[:500]:
-                records.missing(box.inside(name), box.item(item_id))
+            _follow_records(box, name, outlooks[name])
         departures, further = await timetable(box, {name: one.taken for name, one in outlooks.items()})
     run, redo = sum((one.effort for one in pipelines), Effort()), sum((work.effort for work in stale), Effort())
     return Plan(playbook.name, playbook.settings.mode, pipelines, departures, further, run, redo)
@@ -110,6 +106,18 @@ async def _pipeline(box: Sandbox, name: str, found: Outlook, due: Collection[str
     for ids in (*_among(groups, {*due} - changed.keys()), *_among(groups, woken - {*due, *changed})):
         result.effort += await effort_of(box, name, ids, box.item)
     return result
+
+
+def _follow_records(box: Sandbox, name: str, found: Outlook) -> None:
+    """A changed record voids an approval, and a missing one holds the send. Only what might go out is looked at."""
+    ctx, outlines = box.inside(name), box.outlines(name)
+    in_line = outlines.in_line(ctx.pipeline.stages[-1].id)[: 3 * LONGEST * len(ctx.pipeline.platforms)]
+    concerned, changed, missing = [*in_line, *outlines.touched()], dict(found.reading.changed), {*found.reading.missing}
+    for item_id in dict.fromkeys(concerned):
+        if item_id in changed:
+            records.follow(ctx, box.item(item_id), changed[item_id].values)
+        elif item_id in missing:
+            records.missing(ctx, box.item(item_id))
 
 
 def _among(groups: Sequence[Sequence[str]], wanted: Collection[str]) -> Iterator[list[str]]:

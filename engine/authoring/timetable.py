@@ -32,10 +32,12 @@ async def timetable(box: Sandbox, newcomers: Mapping[str, Sequence[Newcomer]]) -
             if not pipeline.outward:
                 continue
             outlines, most = box.outlines(name), LONGEST * len(pipeline.platforms)
-            new |= (own := {admit(box, name, newcomer).id for newcomer in newcomers.get(name, ())[:most]})
+            new |= {admit(box, name, newcomer).id for newcomer in newcomers.get(name, ())[:most]}
             waiting = set(outlines.in_line(pipeline.outward.id))
             in_work = [item_id for item_id in outlines.due(box.ctx.now()) if item_id not in waiting]
-            for item_id in [one for one in in_work if one in own or box.item(one).touched][: 3 * most] + in_work[:most]:
+            # Thousands of drafts may be awake. What is new, or what a person has just approved, is likeliest to go.
+            likely = new | set(outlines.touched())
+            for item_id in sorted(in_work, key=lambda item_id: item_id not in likely)[: 3 * most]:
                 await box.advance(item_id)
             ids = outlines.in_line(pipeline.outward.id)
             line += [box.item(item_id) for item_id in ids[:most]]

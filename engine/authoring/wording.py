@@ -70,7 +70,7 @@ def _pipeline_lines(plan: PipelinePlan, zone: tzinfo) -> Iterator[str]:
         "items whose record has changed": plan.changed,
         "items whose record is missing": plan.missing,
         "items with work to do": plan.in_work,
-        "failed items, which `redo --failed` tries again": plan.failed,
+        "failed items (see `redo --failed`)": plan.failed,
     }
     yield from (f"{what.capitalize()}: {count:,}" for what, count in counts.items() if count)
     for work in plan.stale:

@@ -83,7 +83,8 @@ class Outlines:
         return str(self._db.value("SELECT id FROM items ORDER BY seq DESC LIMIT 1"))
 
     def touched(self) -> list[str]:
-        return self._ids("AND touched AND approved_revision IS NOT NULL ORDER BY seq")
+        """Those that a person edited or decided, rejected ones aside."""
+        return self._ids("AND touched AND status != 'rejected' ORDER BY seq")
 
     def tokens_a_call(self) -> dict[str, int]:
         """By step, over the pipeline's latest calls."""
