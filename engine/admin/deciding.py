@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -18,6 +18,7 @@ from engine.runtime.runner import Runner
 from engine.store.item import WAYS_OUT
 
 Action = Literal["approve", "save", "reject", "reopen", "redraft", "went_out"]
+Text = Annotated[str, Field(max_length=100_000)]
 _PATIENCE_SECONDS = 4
 
 
@@ -29,7 +30,7 @@ class Decision(BaseModel):
     `went_out` records that an unclear send did go out."""
     seen: str
     """The item's `seen` when you read it. If it has changed or been decided since, the answer is 409."""
-    changes: dict[str, Any] = {}
+    changes: dict[str, Text | bool | int | float | list[Text] | None] = {}
     """New values for names of the item's `editable`. Either all are taken, or none is and nothing is decided."""
     reason: str | None = Field(None, max_length=2000)
     """With `reject`: why."""

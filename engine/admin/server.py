@@ -37,7 +37,13 @@ def address(listener: socket.socket) -> str:
 async def serving(runner: Runner, listener: socket.socket, url: str | None = None) -> AsyncIterator[None]:
     app = make_app(Desk(runner, url))
     config = uvicorn.Config(
-        app, log_config=None, log_level="critical", access_log=False, lifespan="off", server_header=False, timeout_graceful_shutdown=5
+        app,
+        log_config=None,
+        log_level="critical",
+        access_log=False,
+        lifespan="off",
+        server_header=False,
+        timeout_graceful_shutdown=5,
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=[[listener]], name="admin", daemon=True)

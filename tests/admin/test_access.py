@@ -31,7 +31,9 @@ def test_every_route_needs_a_login_and_every_change_a_role_and_the_csrf_token(ws
         assert refused.status_code == 401 if api else refused.headers["location"].startswith("/login"), path
         if method != "GET" or api:
             assert sessions["admin"].request(method, path).status_code == (401 if api else 403), path
-        too_low = ["viewer", "editor"] if re.search(ADMINS, path) else ["viewer"] * (method != "GET" or "playbook" in path)
+        too_low = (
+            ["viewer", "editor"] if re.search(ADMINS, path) else ["viewer"] * (method != "GET" or "playbook" in path)
+        )
         for role in () if path.startswith(OWN) else too_low:
             client = (tokens if api else sessions)[role]
             assert client.request(method, path, data={"csrf": sessions[role].csrf}).status_code == 403, (path, role)
@@ -40,16 +42,23 @@ def test_every_route_needs_a_login_and_every_change_a_role_and_the_csrf_token(ws
 def test_what_needs_no_login_carries_no_content(ws, admin):
     shop(ws)
     stranger = admin.start().client()
-    for path in ("/health", "/metrics", "/openapi.json", "/login", "/api/public/categories", "/api/public/search-index"):
+    for path in (
+        "/health",
+        "/metrics",
+        "/openapi.json",
+        "/login",
+        "/api/public/categories",
+        "/api/public/search-index",
+    ):
         answer = stranger.get(path)
         assert answer.status_code == 200 and "Faust" not in answer.text
     assert 'engine_items{pipeline="books",status="checked"} 1.0' in stranger.get("/metrics").text
     assert stranger.get(f"/api/public/profiles/{admin.ids()[0]}").status_code == 404
 
 
-def test_the_first_start_prints_a_link_that_works_once_and_commands_make_users(ws, admin):
+def test_the_first_start_prints_a_link_that_works_once_and_commands_make_users(ws, admin, hook):
     shop(ws, platform='{adapter: webhook, url: "${HOOK_URL}"}')
-    secrets = {"HOOK_URL": "http://127.0.0.1:9/very-secret"}
+    secrets = {"HOOK_URL": f"{hook.url}/very-secret"}
     with ws.running("serve", "--port", "0", env=secrets) as process:
         admin.url, link = eventually(lambda: re.search(r"(http://127.0.0.1:\d+)(/login/\S+)", ws.output())).groups()
         second = ws.cli("serve", "--port", "0", env=secrets)
@@ -88,7 +97,7 @@ def test_a_new_password_ends_other_sessions_and_guessing_is_slowed(ws, admin):
     assert "at least 10" in desk.submit("/account/password", password="kurz").text
     desk.submit("/account/password", password=PASSWORD)
     assert (phone.get("/items").url.path, desk.get("/items").url.path) == ("/login", "/items")
-    form = {"name": "editor", "password": PASSWORD, "next": "//localhost:9/"}
+    form = {"name": "editor", "password": PASSWORD, "next": admin.url.removeprefix("http:")}
     assert admin.client().post("/login", data=form, headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
     answer = admin.client().post("/login", data=form)
     assert answer.headers["location"] == "/" and re.search("HttpOnly.*SameSite=lax", answer.headers["set-cookie"])

@@ -43,6 +43,9 @@ def test_saving_an_approved_post_withdraws_the_approval_and_the_calendar_follows
     refused = decide(api, post, "approve", changes={"text": "Anders", "scheduled_at": "05/11/2027"})
     assert "more than one date" in refused.json()["detail"] and ws.item()["text"] == "Neu im Laden: Faust"
     assert "Did you mean 'text'?" in decide(api, post, "save", changes={"txet": "x"}).json()["detail"]
+    halved = json.dumps({"action": "save", "seen": "x", "changes": {"text": "Ein halbes Emoji: \ud83d"}})
+    headers = {"Content-Type": "application/json"}
+    assert api.post(f"/api/items/{post}/decision", content=halved, headers=headers).status_code == 422
     decide(api, post, "approve", changes={"scheduled_at": "1.4.2027 0:30"})
     admin.wait_for("scheduled")
     assert "00:30 · outbox" in viewer.get("/calendar?month=2027-04").text
@@ -109,7 +112,7 @@ def test_the_public_sees_only_what_the_site_shows_and_a_redo_reaches_it(ws, admi
     ws.write("universities.jsonl", '{"id": "t", "name": "Universität Talheim", "city": "Talheim", "note": "intern"}')
     campus.answers = {"institution": ("Universität Talheim", "der Universität Talheim")}
     campus.playbook('title: {select: h1}\ninstitution: {ask: "Wo?", entity: university}', "normalize")
-    ws.change("/p\"}]", f'/p"}}, {{id: 2, url: "{campus.web.url}/p"}}]')
+    ws.change('/p"}]', f'/p"}}, {{id: 2, url: "{campus.web.url}/p"}}]')
     ws.playbook(
         f"{ws.path.read_text()}  private:\n    source: {{records: ['{campus.web.url}/p']}}\n"
         "    steps: [crawl, {extract: {fields: {title: {select: h1}}}}]\n"
@@ -139,3 +142,43 @@ def test_the_public_sees_only_what_the_site_shows_and_a_redo_reaches_it(ws, admi
     assert api.post("/api/entities/university", json={"name": "FH Nord"}).json()["id"] == "fh-nord"
     assert api.get("/api/entities/university?q=nord").json()["total"] == 1
     assert api.get("/api/status").json()["usage"]["today"]["input_tokens"] == 30
+
+
+def test_an_answer_shows_what_it_answers_and_a_failed_crawl_its_reason(ws, admin, web):
+    ws.playbook(f"""
+    http: {{allow_private: true, delay: 0}}
+    platforms: {{outbox: {{adapter: folder}}}}
+    pipelines:
+      answers:
+        source: {{records: [{{url: "{web.url}/post", author: Ada, text: "Habt ihr <b>Faust</b>?"}}]}}
+        platforms: [outbox]
+        steps: [{{suggest: {{template: Ja.}}}}, check, approve, reply]
+      likes:
+        source: {{records: [{{url: "{web.url}/other", text: Schön}}]}}
+        platforms: [outbox]
+        steps: [approve, like]
+      pages:
+        source: {{records: ["{web.url}/missing"]}}
+        steps: [crawl]
+    """)
+    editor, api = admin.start().session(), admin.api()
+    answer, like, failed = (ws.item(pipeline=name)["id"] for name in ("answers", "likes", "pages"))
+    for path in ("/review", f"/items/{answer}"):
+        assert "Habt ihr &lt;b&gt;Faust" in editor.get(path).text
+    assert "Schön" in editor.get(f"/items/{like}").text
+    assert "404" in editor.get("/review?waits=attention").text and "try again" in editor.get(f"/items/{failed}").text
+    web.pages["/missing"] = "<p>Wieder da.</p>"
+    assert decide(api, failed, "approve").json()["status"] == "crawled"
+    assert editor.get(f"/items/{failed}").status_code == 200
+
+
+def test_items_that_are_held_or_whose_pipeline_is_gone_can_be_read_and_not_decided(ws, admin):
+    shop(ws, 2).run()
+    held = ws.files("pending")[0]
+    (ws.queue / "approved" / held.name).write_text(held.read_text())
+    editor, api, (first, second) = admin.start().session(), admin.api(), admin.ids()
+    assert "more than one file" in editor.get("/").text and "more than one file" in editor.get(f"/items/{first}").text
+    assert decide(api, first, "approve").status_code == 400
+    ws.change("  books:", "  novels:")
+    eventually(lambda: "It is parked" in editor.get(f"/items/{second}").text)
+    assert editor.get("/review").status_code == 200 and api.get(f"/api/items/{second}").json()["actions"] == []

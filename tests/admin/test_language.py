@@ -21,7 +21,9 @@ def test_every_text_has_its_german_with_the_same_slots():
     german = catalogue("de")
     assert used == set(german["texts"])
     assert set(STATUSES) <= set(german["words"]) == set(catalogue("en")["words"])
-    assert not [english for english, own in (german["texts"] | german["messages"]).items() if slots(english) != slots(own)]
+    assert not [
+        english for english, own in (german["texts"] | german["messages"]).items() if slots(english) != slots(own)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ STRICT = (GENERATE, "check: {forbidden: [gratis]}", "approve", "publish")
 def test_an_editor_edits_approves_and_rejects_by_keyboard(ws, admin, editor_browser):
     shop(ws, 3)
     page = admin.start().page(editor_browser, name="mira")
-    page.get_by_role("link", name="3 To review").click()
+    page.get_by_role("link", name="3 To review", exact=True).click()
     page.get_by_role("link", name="one by one").click()
     page.wait_for_load_state()
     page.keyboard.press("e")
@@ -127,7 +127,7 @@ def test_the_overview_is_live_and_the_list_searches_as_one_types(ws, admin, edit
 
 
 def test_markup_in_a_record_stays_text(ws, admin, editor_browser):
-    markup = "</textarea><b id=bold>\"fett\"</b> {{ 7 * 7 }} {count}"
+    markup = '</textarea><b id=bold>"fett"</b> {{ 7 * 7 }} {count}'
     shop(ws, title=markup, url="javascript:void(0)")
     page = admin.start().page(editor_browser)
     for path in ("/review", "/items", f"/items/{admin.ids()[0]}"):

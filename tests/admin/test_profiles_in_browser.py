@@ -86,7 +86,12 @@ def test_a_new_entity_reaches_the_list_and_the_site_whose_preview_has_no_rights(
 
     page.goto("/outputs")
     page.get_by_role("button", name="Rebuild all").click()
-    eventually(lambda: "rebuild_requested" in (events := [event["event"] for event in ws.events()]) and events[-1] == "output_built")
+    eventually(
+        lambda: (
+            "rebuild_requested" in (events := [event["event"] for event in ws.events()])
+            and events[-1] == "output_built"
+        )
+    )
     with page.context.expect_page() as opened:
         page.get_by_role("link", name="Open").click()
     site = opened.value

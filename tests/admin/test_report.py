@@ -34,7 +34,9 @@ def test_the_nightly_report_tells_what_went_out_what_failed_and_how_each_prompt_
     ws.pass_time(days=1)
     ws.run()
     assert sorted(row[2].rpartition(" ")[0] for row in rows(ws, "sent")) == ["Faust", "Lenz & <Lenz>", "Woyzeck"]
-    assert [row[:2] for row in rows(ws, "failures")] == [["1", 'Failed its checks. "gratis" is forbidden. Leave it out.']]
+    assert [row[:2] for row in rows(ws, "failures")] == [
+        ["1", 'Failed its checks. "gratis" is forbidden. Leave it out.']
+    ]
     assert rows(ws, "checks") == [["forbidden", "2", ""]]
     assert rows(ws, "prompts") == [
         ["intro v1", "4", "1", "0", "67 % (2 of 3)", "50 % (1 of 2)"],

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from engine.admin.accounts import Role
-from engine.admin.deciding import Action, Decision
+from engine.admin.deciding import Action, Decision, Text
 from engine.mapping.profile import Entity, Profile
 
 
@@ -77,9 +77,9 @@ class Redo(Shape):
 class NewRecords(Shape):
     """One record for each URL, or one for the note if there is no URL."""
 
-    urls: list[str] = []
-    title: str = ""
-    text: str = ""
+    urls: list[Text] = []
+    title: Text = ""
+    text: Text = ""
 
 
 class Added(Shape):

@@ -344,7 +344,7 @@ messages:
   It passed the dry run, and was not sent.: Der Probelauf ist bestanden, gesendet wurde nichts.
   '`mode: live` sends it.': 'Mit `mode: live` wird gesendet.'
   '{name} is halted:': '{name} ist angehalten:'
-  '`engine resume PLAYBOOK {name}` lets it go on.': Die Verwaltung kann die Plattform in der Übersicht fortsetzen.
+  '`engine resume PLAYBOOK {name}` lets it go on.': Die Verwaltung kann {name} in der Übersicht fortsetzen.
   '{name} is disabled.': '{name} ist abgeschaltet.'
   'Set `enabled: true` to send it.': 'Mit `enabled: true` wird gesendet.'
   The engine stopped while it was sending.: Die Engine wurde beim Senden beendet.

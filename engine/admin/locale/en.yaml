@@ -105,4 +105,4 @@ messages:
   "Under 'entities', give a candidate's id, or 'new' to add it to the list, or nothing for no link.": Pick one, or add it.
   "Write it under 'translations', or leave that empty to show the original.": Write it yourself, or leave it empty to show the original.
   "Set a new scheduled_at; unchanged, it goes out at once.": Set a new time; unchanged, it goes out at once.
-  "`engine resume PLAYBOOK {name}` lets it go on.": An admin can resume it on the overview.
+  "`engine resume PLAYBOOK {name}` lets it go on.": An admin can resume {name} on the overview.

@@ -72,6 +72,7 @@ const decision = document.getElementById("decision");
 let leaving = false;
 on("input", "#decision [name^='value:']", () => decision.toggleAttribute("data-unsaved", true));
 on("submit", "form[method=post]", (form, event) => {
+  if (event.submitter?.formMethod === "dialog") return;
   const question = event.submitter?.dataset.confirm;
   if (leaving || (question && !confirm(question))) return event.preventDefault();
   leaving = form.matches("#decision, #several");

@@ -1,0 +1,158 @@
+"""How long the admin's pages take with many items, while the engine rests and while it crawls.
+
+    python -m tests.benchmarks.admin [--items 100000] [--rounds 10]
+
+A few posts and profiles go through the real engine, and their rows are then copied. `engine serve` runs as a process
+of its own. The crawl fetches from a server on loopback with no delay, so the engine is busier than on any real site.
+"""
+
+import argparse
+import json
+import random
+import re
+import sqlite3
+import statistics
+import tempfile
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import psutil
+
+from engine.base.clock import stamp
+from engine.base.files import digest
+from engine.review.folders import Folders
+from tests.support.fixtures.admin import Admin
+from tests.support.fixtures.web import Web
+from tests.support.workspace import Workspace, eventually
+
+WORDS = [f"{start}{end}" for start in ("lern", "buch", "haus", "wald", "stadt", "licht") for end in range(900)]
+PLAYBOOK = """
+mode: live
+http: {allow_private: true, delay: 0, per_host: 8}
+platforms: {outbox: {adapter: folder}}
+define:
+  steps: &steps
+    - crawl
+    - extract: {fields: {title: {select: h1}, lead: {select: p}}}
+    - approve: {rules: [{when: "source.title != 'pending'", then: approve}]}
+pipelines:
+  posts:
+    source: {records: [{id: 1, title: sent}, {id: 2, title: pending}]}
+    platforms: [outbox]
+    steps:
+      - generate: {template: "Neu: {{ source.title }}"}
+      - check
+      - approve: {rules: [{when: "source.title != 'pending'", then: approve}]}
+      - publish
+  profiles:
+    source: {records: [{id: 1, title: live, url: URL}, {id: 2, title: pending, url: URL}]}
+    steps: *steps
+  crawl:
+    source: {inbox: true}
+    steps: *steps
+"""
+
+
+def words(count):
+    return " ".join(random.choices(WORDS, k=count))
+
+
+def multiply(ws, count):
+    """Of every 20 items, 9 are sent posts, 9 are live profiles, and one of each waits for review."""
+    db = sqlite3.connect(ws.storage / "engine.db")
+    db.row_factory = sqlite3.Row
+
+    def copy(table, row, **changes):
+        values = {name: value for name, value in dict(row).items() if name not in ("seq", "log_id")} | changes
+        db.execute(
+            f"INSERT INTO {table} ({','.join(values)}) VALUES ({','.join('?' * len(values))})", [*values.values()]
+        )
+
+    models = db.execute("SELECT * FROM items").fetchall()
+    tables = ("records", "revisions", "events")
+    own = {
+        one["id"]: {
+            table: db.execute(f"SELECT * FROM {table} WHERE item_id = ?", [one["id"]]).fetchall() for table in tables
+        }
+        for one in models
+    }
+    files = {row["item_id"]: row for row in db.execute("SELECT * FROM queue_files").fetchall()}
+    texts, folders = {path.stem: path.read_text() for path in ws.queue.glob("*/*.md")}, Folders(ws.queue)
+    mix = [one for one in models for _ in range(9 if one["finished"] else 1)]
+    for number in range(count):
+        model = mix[number % len(mix)]
+        item_id, notes = f"{model['id'][:4]}_20200101_{number:06}", json.loads(model["notes"])
+        if "published_at" in notes:
+            notes["published_at"] = stamp(datetime.now(UTC) - timedelta(minutes=5 * number))
+        # Their records are in no source, and a parent keeps them from counting as gone.
+        changes = {"id": item_id, "key": str(number), "parent": model["id"], "notes": json.dumps(notes)}
+        copy("items", model, headline=words(4), **changes)
+        for table, rows in own[model["id"]].items():
+            for row in rows:
+                text = table == "revisions" and model["pipeline"] == "posts"
+                more = {"changes": json.dumps({"text": f"Neu im Laden: {words(60)}"})} if text else {}
+                copy(table, row, item_id=item_id, **more)
+        file, content = files[model["id"]], texts[model["id"]].replace(model["id"], item_id).encode()
+        (ws.queue / file["folder"] / f"{item_id}.md").write_bytes(content)
+        copy("queue_files", file, item_id=item_id, digest=digest(content), mark=folders.mark(file["folder"], item_id))
+    db.commit()
+    db.close()
+
+
+def measure(client, paths, rounds, process):
+    for path in paths:
+        times, cpu = [], sum(process.cpu_times()[:2])
+        for _ in range(rounds):
+            start = time.perf_counter()
+            client.get(path).raise_for_status()
+            times.append(1000 * (time.perf_counter() - start))
+        cpu = 1000 * (sum(process.cpu_times()[:2]) - cpu) / rounds
+        print(
+            f"{path[:52]:52} median {statistics.median(times):5.0f}  worst {max(times):5.0f}  CPU {cpu:5.0f} ms",
+            flush=True,
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--items", type=int, default=100_000)
+    parser.add_argument("--rounds", type=int, default=10)
+    options, web = parser.parse_args(), Web()
+    web.pages["/p"] = "<h1>Lernkompass</h1>" + "".join(f"<p>{words(40)}</p>" for _ in range(8))
+    web.pages |= {f"/{number}": f"<h1>Seite {number}</h1>{web.pages['/p'] * 4}" for number in range(20_000)}
+    with tempfile.TemporaryDirectory() as folder:
+        ws = Workspace(Path(folder)).playbook(PLAYBOOK.replace("URL", f'"{web.url}/p"'))
+        ws.run()
+        pending = ws.item(pipeline="profiles", source_id="2")["id"]
+        multiply(ws, options.items)
+        paths = [
+            *(
+                "/",
+                "/items",
+                "/items?status=published&platform=outbox&after=500",
+                "/items?pipeline=profiles&step=approve",
+            ),
+            *("/items?q=wald17+lern", "/items?q=laden", "/items?q=sent", "/review", "/review?pipeline=profiles"),
+            *("/calendar", f"/items/{pending}", "/metrics", "/api/public/categories/profiles/profiles"),
+        ]
+        with ws.running("serve", "--port", "0") as served:
+            admin, process = Admin(ws), psutil.Process(served.pid)
+            admin.url = eventually(lambda: re.search(r"http://127.0.0.1:\d+", ws.output()))[0]
+            client, api = admin.session(), admin.api()
+            api.post("/api/outputs/rebuild", timeout=1800)  # It answers once the engine's loop is through its start.
+            print(f"{options.items:,} items, the engine at rest")
+            measure(client, paths, options.rounds, process)
+            urls = [f"{web.url}/{number}" for number in range(20_000)]
+            api.post("/api/pipelines/crawl/records", json={"urls": urls}).raise_for_status()
+            eventually(lambda: len(web.requests) > 100, 600)
+            print("While it crawls (CPU includes the crawl's)")
+            before, start = len(web.requests), time.perf_counter()
+            measure(client, paths, options.rounds, process)
+            pace = (len(web.requests) - before) / (time.perf_counter() - start)
+            print(f"Meanwhile it fetched {pace:.0f} pages a second.")
+            admin.close()
+
+
+if __name__ == "__main__":
+    main()
