@@ -4,9 +4,13 @@ import os
 import platform
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 ENGINE = str(Path(sys.executable).with_name("engine"))
 
@@ -22,13 +26,22 @@ class Cost:
 
 
 def cost_of(*command, allow=(0,), **options):
-    """Run a command to its end. The memory is the peak resident size of its largest process."""
-    started = time.perf_counter()
+    """Run a command to its end. The memory is its peak resident size, plus the peak of each of its children."""
+    started, peaks, ended = time.perf_counter(), {}, threading.Event()
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+
+    def watch_children():
+        while not ended.wait(0.25):
+            with suppress(psutil.Error):
+                for child in psutil.Process(process.pid).children(recursive=True):
+                    peaks[child.pid] = max(peaks.get(child.pid, 0), child.memory_info().rss)
+
+    threading.Thread(target=watch_children, daemon=True).start()
     _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
+    seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
+    ended.set()
     assert process.returncode in allow, f"{command} exited with {process.returncode}"
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, (usage.ru_maxrss * 1024 + sum(peaks.values())) / 1e6)
 
 
 def median_cost(*command, runs=5, **options):

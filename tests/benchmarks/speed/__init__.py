@@ -1,0 +1,1 @@
+"""The mapping workload, for the engine and its peers."""
