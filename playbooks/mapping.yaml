@@ -39,7 +39,11 @@ pipelines:
           rules: [{when: not doubts, then: approve}]
 
 outputs:
-  - site: {from: [projects], to: ../storage/site, languages: [de, en]}
+  - site:
+      from: [projects]
+      to: ../storage/site
+      languages: [de, en]
+      title: {de: Forschungsatlas, en: Research Atlas}
   - export: {from: [projects], to: ../storage/projects.csv}
 
 # engine test playbooks/mapping.yaml

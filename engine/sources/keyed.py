@@ -62,8 +62,8 @@ class Keyed(Source):
 
 
 def records_of(rows: Sequence[Row], key: Sequence[str], name: str) -> list[Record]:
-    """Each record has every column, so that a value which one of them lacks is empty and not unknown."""
-    blank = dict.fromkeys((column for row in rows for column in row.values), "")
+    """Each record has every column, so that templates can tell a value which one lacks from a misspelt name."""
+    blank = dict.fromkeys((column for row in rows for column in row.values))
     keys = [key_of(row, key) for row in rows]
     lines = defaultdict(list)
     for found, row in zip(keys, rows, strict=True):

@@ -77,7 +77,8 @@ class Outward(Step):
                 ctx.services.sending.discard(item.id)
 
     def _entry(self, item: Item, ctx: Context, adapter: Adapter) -> Entry:
-        source, subject = ctx.pipeline.source.identity(), item.key
+        # A spreadsheet saves the key 007 as 7, and it is still the record that was posted.
+        source, subject = ctx.pipeline.source.identity(), item.key.lstrip("0") if item.key.isdecimal() else item.key
         if target := self.target(item, ctx):
             source, subject = "", str(target.get("id") or target["url"])
         return Entry(adapter.name, adapter.identity(), self.action, source, subject, digest(item.source))

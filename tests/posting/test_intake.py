@@ -150,7 +150,7 @@ def test_a_record_that_is_back_in_time_keeps_its_approval(ws):
 
 def test_a_bad_record_fails_alone_and_is_redone_once_mended(ws):
     records = books(shop(ws, steps=PRICED), 2, price=5)
-    records[0]["price"] = None
+    del records[0]["price"]
     ws.write("books.json", json.dumps(records))
     assert ws.run() == 1
     assert ws.statuses() == ["failed", "checked"]

@@ -183,3 +183,19 @@ def test_three_failures_halt_the_platform_until_it_is_resumed(ws, hook):
         guard.resume(ctx.store, "outbox", "test")
     ws.run()
     assert ws.statuses() == ["failed_manual_check"] * 3 + ["published"] * 3
+
+
+def test_a_key_that_a_spreadsheet_strips_of_its_zeros_is_not_posted_again(ws):
+    shop(ws, source="{file: books.csv}", steps=automatic())
+    for row in ("007,Faust", "7,Faust I"):
+        ws.write("books.csv", f"id,title\n{row}\n")
+        ws.run()
+    assert ws.statuses() == ["published", "blocked"]
+
+
+def test_two_platforms_at_one_receiver_are_two_accounts(ws, hook):
+    shop(ws, platform=hook.platform, top=f"  second: {hook.platform}", steps=automatic(), limit=1)
+    ws.change("\nsecond:", "\n  second:")
+    ws.change("[outbox]", "[outbox, second]")
+    ws.run()
+    assert sorted(post["platform"] for post in hook.posts) == ["outbox", "second"]

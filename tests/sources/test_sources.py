@@ -66,10 +66,10 @@ def test_a_key_that_a_spreadsheet_respelled_makes_no_new_record(ws):
     assert "A spreadsheet rounded its id" in rounded.problem
 
 
-def test_several_columns_can_be_the_key_and_an_absent_value_is_empty(ws):
+def test_several_columns_can_be_the_key_and_an_absent_value_is_marked(ws):
     ws.write("a.yaml", "- {author: Goethe, title: Gedichte, year: 1815}\n- {author: Heine, title: Gedichte}")
     found = records(posting(ws, "file: a.yaml, key: [author, title]"))
-    assert [(one.key, one.values["year"]) for one in found] == [("Goethe | Gedichte", 1815), ("Heine | Gedichte", "")]
+    assert [(one.key, one.values["year"]) for one in found] == [("Goethe | Gedichte", 1815), ("Heine | Gedichte", None)]
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,11 @@ class Webhook(Adapter):
     timeout: Duration = timedelta(seconds=30)
     """How long to wait for the connection, and then for the answer."""
 
+    _shares_url: bool = False
+
     def load(self, scope: Scope) -> None:
+        urls = [entry.get("url") for entry in scope.settings.platforms.values() if isinstance(entry, dict)]
+        self._shares_url = urls.count(self.url) > 1
         if not _is_address(self.url):
             scope.at("url").fault("This is no web address. Write it in full, from https:// on, without spaces.")
         for name, value in self.headers.items():
@@ -87,7 +91,8 @@ class Webhook(Adapter):
         return ("post", "reply", "comment", "like")
 
     def identity(self) -> str:
-        return f"webhook:{digest(self.url.strip())[:16]}"
+        # One receiver can serve several accounts, which it tells apart by `platform`.
+        return f"webhook:{digest(self.url.strip())[:16]}{f':{self.name}' if self._shares_url else ''}"
 
     @asynccontextmanager
     async def open(self, message: Message, ctx: Context) -> AsyncIterator[Draft]:
