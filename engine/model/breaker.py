@@ -20,9 +20,11 @@ _CURES = {
     "busy": "The model at {url} asks for fewer requests ({detail}). Items wait, and it is tried again by itself. "
     "If this lasts, lower `concurrency` or set `requests_per_minute`.",
     "no_key": "The model at {url} needs a key, and {variable} is not set. Items wait. "
-    "Set it, and start the engine again.",
+    "Set it, and start the {process} again.",
+    "withheld": "A worker may not send {variable} to {url}. Items wait. "
+    "Start every worker with `--key {variable}={url}`.",
     "key": "The model at {url} does not accept the key in {variable} ({detail}). Items wait. "
-    "Set a valid key, and start the engine again.",
+    "Set a valid key, and start the {process} again.",
     "keyless": "The model at {url} wants a key ({detail}), and gets none unless the playbook says so. Items wait. "
     "Under `model:`, name the key's environment variable in `api_key_env`.",
     "quota": "The account at {url} has used up its quota ({detail}). Items wait. Add credit there.",
@@ -32,10 +34,11 @@ _CURES = {
 }
 
 
-def explain(response: Response, settings: ModelSettings) -> str:
+def explain(response: Response, settings: ModelSettings, process: str) -> str:
+    """`process` is the one that holds the key: `engine` or `workers`."""
     cause = "keyless" if response["failure"] == "key" and not settings.key_variable else str(response["failure"])
     facts = {"url": settings.base_url, "name": settings.name, "variable": settings.key_variable}
-    return redact(_CURES[cause].format(detail=response["detail"], **facts))
+    return redact(_CURES[cause].format(detail=response["detail"], process=process, **facts))
 
 
 def breaker_state(store: Store, playbook: str) -> list[dict[str, Any]]:

@@ -47,11 +47,10 @@ class _Job:
 
 
 class ModelGateway:
-    def __init__(self, store: Store, send: Callable[[Request], Awaitable[Response]] | None = None) -> None:
-        """`send` makes a call elsewhere, as on a worker. By default this process makes it."""
+    def __init__(self, store: Store, elsewhere: Callable[[Request], Awaitable[Response | None]] | None = None) -> None:
+        self.elsewhere = elsewhere
+        """Makes a call on a worker, or gives None to have this process make it."""
         self._store, self._calls, self._connections = store, Calls(store.db), Connections()
-        self._send = send or (lambda request: call(request, self._connections))
-        self._is_local = send is None
         self._lanes: dict[str, tuple[Lane, Budget]] = {}
         self._breakers: dict[str, Breaker] = {}
         self._waits_for: dict[Caller, str] = {}
@@ -129,13 +128,11 @@ class ModelGateway:
         settings, (lane, budget), answer = job.settings, self._lane(job), None
         longest = settings.max_tokens or settings.max_completion_tokens or _USUAL_ANSWER_TOKENS
         async with budget.spending(estimate(body["messages"]) + longest, settings.tokens_per_day, job.zone):
-            if self._is_local:
+            if not self.elsewhere:
                 self._connections.to(settings.base_url)  # The slow import must not eat into the spacing.
             await lane.pace(settings.spacing)
             job.breaker.admit(self._store.clock.now())
-            timeout, variable = settings.timeout.total_seconds(), settings.key_variable
-            request = Request(base_url=settings.base_url, key_variable=variable, timeout=timeout, body=body)
-            response = await self._send(request)
+            response = await self._send(_request(job, body))
             if not response["failure"]:
                 try:
                     answer = read_answer(response["text"], job.question, str(settings.name))
@@ -146,6 +143,10 @@ class ModelGateway:
             lane.hold(response["retry_after"])
         return response, answer
 
+    async def _send(self, request: Request) -> Response:
+        response = await self.elsewhere(request) if self.elsewhere else None
+        return response or await call(request, self._connections)
+
     def _error(self, job: _Job, response: Response) -> EngineError:
         failure, detail, now = response["failure"], response["detail"], self._store.clock.now()
         if failure is None:
@@ -154,13 +155,25 @@ class ModelGateway:
         if failure in _ITEM_FAULTS:
             kind, message = _ITEM_FAULTS[failure]
             return kind(message.format(detail))
-        message, asked = explain(response, job.settings), timedelta(seconds=response["retry_after"] or 0)
+        message = explain(response, job.settings, "workers" if self.elsewhere else "engine")
+        asked = timedelta(seconds=response["retry_after"] or 0)
         if failure not in ("outage", "busy") or asked.total_seconds() > _LONGEST_SLEEP:
             return job.breaker.open(message, now, max(asked, job.settings.breaker.pause))
         if failure == "outage" and job.breaker.fails_alone((job.caller, job.fingerprint)):
             cure = "Shorten the prompt or the record, or raise `timeout`."
             return ItemError(f"The model answers other questions, but keeps failing on this one ({detail}). {cure}")
         return job.breaker.gave_up(message, now)
+
+
+def _request(job: _Job, body: dict[str, Any]) -> Request:
+    return Request(
+        base_url=job.settings.base_url,
+        key_variable=job.settings.key_variable,
+        timeout=job.settings.timeout.total_seconds(),
+        body=body,
+        priority=job.question.priority,
+        spacing=job.settings.spacing,
+    )
 
 
 def _recorded(job: _Job, body: dict[str, Any], response: Response) -> Call:

@@ -77,7 +77,7 @@ class ModelSettings(Options):
     @classmethod
     def _is_address(cls, written: str) -> str:
         url = written.strip().rstrip("/").removesuffix("/chat/completions")
-        scheme, host, _ = _origin(url)
+        scheme, host, _ = origin(url)
         if scheme not in ("http", "https") or not host:
             raise ValueError(f"'base_url' must be an address such as {OPENAI} or http://localhost:11434/v1.")
         if re.search(r"//[^/]*@|[?#\s]", url):
@@ -109,7 +109,7 @@ class ModelSettings(Options):
     @property
     def key_variable(self) -> str | None:
         """The variable whose value goes to this endpoint, if any does."""
-        return self.api_key_env or ("OPENAI_API_KEY" if _origin(self.base_url) == _origin(OPENAI) else None)
+        return self.api_key_env or ("OPENAI_API_KEY" if origin(self.base_url) == origin(OPENAI) else None)
 
     @property
     def spacing(self) -> float:
@@ -128,13 +128,13 @@ class ModelSettings(Options):
         if isinstance(other, str):
             other = ModelSettings(name=other)
         changes = {key: getattr(other, key) for key in other.model_fields_set}
-        if _origin(changes.get("base_url", self.base_url)) != _origin(self.base_url):
+        if origin(changes.get("base_url", self.base_url)) != origin(self.base_url):
             changes.setdefault("api_key_env", None)
         if changes.get("name", self.name) != self.name:
             changes = {"prices": None, "context": None} | changes
         return self.model_copy(update=changes)
 
 
-def _origin(url: str) -> tuple[str, str | None, int]:
+def origin(url: str) -> tuple[str, str | None, int]:
     parts = urlsplit(url)
     return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)

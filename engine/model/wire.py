@@ -12,6 +12,7 @@ Failure = Literal[
     "outage",  # Another try may work.
     "busy",
     "no_key",  # No question will work until someone acts.
+    "withheld",  # A worker was not told that this key may go to this endpoint.
     "key",
     "quota",
     "not_found",
@@ -41,6 +42,9 @@ class Request(TypedDict):
     """The name of the environment variable. The key itself stays in the process that makes the call."""
     timeout: float
     body: dict[str, Any]
+    priority: int
+    spacing: float
+    """The least seconds since the endpoint's last request. Both count only where requests queue for a worker."""
 
 
 class Response(TypedDict):

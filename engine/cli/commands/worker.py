@@ -1,0 +1,40 @@
+import click
+
+from engine.base.errors import BadInput
+
+
+@click.command()
+@click.option(
+    "--redis", metavar="URL", envvar="ENGINE_REDIS", show_envvar=True, required=True, help="As in `workers:`."
+)
+@click.option(
+    "--concurrency",
+    type=click.IntRange(1, 512),
+    default=16,
+    show_default=True,
+    envvar="ENGINE_WORKER_CONCURRENCY",
+    show_envvar=True,
+    help="Jobs at a time.",
+)
+@click.option(
+    "--key",
+    "grants",
+    metavar="VARIABLE=URL",
+    multiple=True,
+    envvar="ENGINE_WORKER_KEYS",
+    show_envvar=True,
+    help="Let this variable go to this model endpoint. OPENAI_API_KEY may go to OpenAI without it.",
+)
+def worker(redis: str, concurrency: int, grants: tuple[str, ...]) -> None:
+    """Fetch pages and call models for the engines that use this Redis."""
+    from engine.playbook.settings import redis_url
+
+    try:
+        url = redis_url(redis)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+
+    from engine.runtime.workers.keys import Keys
+    from engine.runtime.workers.worker import serve
+
+    serve(url, concurrency, Keys(grants))
