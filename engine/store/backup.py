@@ -1,0 +1,125 @@
+"""A copy of storage/ as it was at one moment, and the mark by which an engine knows that it runs on a copy."""
+
+import os
+import shutil
+import sqlite3
+import time
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+
+from engine.base.clock import stamp
+from engine.base.errors import BadInput
+from engine.base.files import shown
+from engine.store import Store
+from engine.store.database import to_json
+
+_INCOMPLETE = "INCOMPLETE.txt"
+_OPEN_FOLDERS = ("pending", "approved", "attention")
+_NOT_AS_FILES = ("engine.db", "engine.db-wal", "engine.db-shm", "locks", "queue", "logs/events.jsonl")
+_MARK, _SETTLED = "backup", "backup_settled"
+
+
+def unsettled_since(store: Store, playbook: str) -> datetime | None:
+    """When this copy was made, unless a person has said what the playbook sent from the original after that."""
+    moments = (store.memos.get(_MARK, "made_at") or [])[store.memos.get(_SETTLED, playbook) or 0 :]
+    return datetime.fromisoformat(moments[0]) if moments else None
+
+
+def note_settled(store: Store, playbook: str) -> None:
+    store.memos.set(_SETTLED, playbook, len(store.memos.get(_MARK, "made_at")))
+
+
+def back_up(store: Store, storage: Path, target: Path) -> None:
+    """Engines may go on running, and wait only while the open queue files are read. Raises BadInput."""
+    try:
+        _claim(storage, target)
+        try:
+            _copy(store, storage, target)
+        except BaseException:
+            for path in list(target.iterdir()):
+                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+            raise
+    except (OSError, sqlite3.Error) as error:
+        raise BadInput(f"No back-up was made in {shown(target)}: {error}. Check its space and rights.") from None
+
+
+def _claim(storage: Path, target: Path) -> None:
+    if target.resolve().is_relative_to(storage.resolve()):
+        raise BadInput(f"{shown(target)} lies inside {shown(storage)}. Name a folder outside it.")
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise BadInput(f"{shown(target)} exists already, and is left as it is. Name a new or empty folder.")
+    target.mkdir(parents=True, exist_ok=True)
+
+
+def _copy(store: Store, storage: Path, target: Path) -> None:
+    with suppress(PermissionError):  # A session's copy is readable for a moment, before it gets its own mode.
+        target.chmod(0o700)
+    (target / _INCOMPLETE).write_text("This back-up was interrupted. Delete it, and make another.\n")
+    partial = target / "engine.db.partial"
+    with closing(sqlite3.connect(storage / "engine.db", isolation_level=None)) as source:
+        # Every engine changes queue files under the write lock, so files and snapshot are of one moment.
+        with store.transaction():
+            source.executescript("BEGIN; SELECT count(*) FROM memos;")
+            made_at, started = store.clock.now(), time.time()
+            contents, archived = _queue_files(storage)
+        with closing(sqlite3.connect(partial)) as copy:
+            source.backup(copy)
+            _mark(copy, [*(store.memos.get(_MARK, "made_at") or []), stamp(made_at)])
+    shutil.copymode(storage / "engine.db", partial)
+    partial.rename(target / "engine.db")  # There is no unmarked engine.db at any time.
+    for path, content in contents.items():
+        _write(target / path.relative_to(storage), content)
+    for path in archived:
+        with suppress(FileNotFoundError):  # What has moved or changed since is written anew from the database.
+            content = path.read_bytes()
+            if path.stat().st_ctime <= started:
+                _write(target / path.relative_to(storage), content)
+    _copy_folder(storage, target, {storage / name for name in _NOT_AS_FILES})
+    with closing(Store(target, store.clock)) as copied:
+        copied.events.export()
+    if sync := getattr(os, "sync", None):
+        sync()
+    (target / _INCOMPLETE).unlink()
+
+
+def _mark(copy: sqlite3.Connection, moments: list[str]) -> None:
+    with copy:
+        copy.execute("REPLACE INTO memos VALUES (?, 'made_at', ?)", [_MARK, to_json(moments)])
+        # A site may be rebuilt while it is copied, so the copy builds its own.
+        copy.execute("DELETE FROM memos WHERE topic = 'outputs'")
+
+
+def _queue_files(storage: Path) -> tuple[dict[Path, bytes], list[Path]]:
+    """The open folders' files with their content, and the archives' by name. A person may be moving one just now."""
+    while True:
+        paths = _listing(storage / "queue")
+        with suppress(FileNotFoundError):
+            contents = {path: path.read_bytes() for path in paths if path.parent.name in _OPEN_FOLDERS}
+            if all(path.exists() for path in contents) and len(_listing(storage / "queue")) == len(paths):
+                return contents, [path for path in paths if path not in contents]
+
+
+def _listing(folder: Path) -> list[Path]:
+    """An editor's lock file may be a link to nowhere."""
+    entries = list(os.scandir(folder)) if folder.is_dir() else []
+    inner = [path for entry in entries if entry.is_dir() for path in _listing(folder / entry.name)]
+    return [folder / entry.name for entry in entries if entry.is_file()] + inner
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+def _copy_folder(folder: Path, target: Path, left_out: set[Path]) -> None:
+    """With permissions. A file that vanishes meanwhile was a temporary one, or a part of a site."""
+    target.mkdir(exist_ok=True)
+    for path in set(folder.iterdir()) - left_out:
+        with suppress(FileNotFoundError):
+            if path.is_dir():
+                _copy_folder(path, target / path.name, left_out)
+            elif path.is_file():
+                shutil.copy2(path, target / path.name)
+    with suppress(PermissionError):
+        shutil.copymode(folder, target)
