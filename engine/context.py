@@ -36,6 +36,9 @@ class Services:
         """The items that hold an account just now. An engine that is told to stop lets them finish."""
         self._shared: dict[Hashable, Any] = {}
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._shared
+
     def shared(self, key: Hashable, make: Callable[[], T]) -> T:
         """One object for the whole run, such as a browser or an index. Its `aclose`, if any, is awaited at the end."""
         if key not in self._shared:

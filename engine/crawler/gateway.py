@@ -1,5 +1,6 @@
 """The door to the web for every step and source: stored results first, then a polite visit."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,6 @@ from engine.crawler.fetcher import Fetcher
 from engine.crawler.outages import Outages
 from engine.crawler.page import Fetch, Gone, Link, Page
 from engine.crawler.settings import HttpSettings
-from engine.crawler.visitor import Perform, Visitor
 from engine.crawler.wire import Document, Request, Response
 from engine.store import Store
 from engine.store.caller import Caller
@@ -17,11 +17,13 @@ from engine.store.pages import Fetched, Pages
 
 
 class FetchGateway:
-    def __init__(self, store: Store, perform: Perform | None = None) -> None:
-        """With `perform`, that does the requests in place of this process."""
+    def __init__(self, store: Store, elsewhere: Callable[[Request], Awaitable[Response | None]] | None = None) -> None:
+        self.elsewhere = elsewhere
+        """Does a request on a worker, or gives None to have this process do it."""
         self._store, self._pages = store, Pages(store.db)
         self._fetcher = Fetcher()
-        self._visitor = Visitor(perform) if perform else self._fetcher.visitor
+        self._visitor = self._fetcher.visitor
+        self._visitor.perform = self._perform
         self._outages = Outages(store, self._visitor)
 
     async def fetch(self, request: Fetch, settings: HttpSettings, caller: Caller) -> Page:
@@ -51,8 +53,11 @@ class FetchGateway:
         return page
 
     async def aclose(self) -> None:
-        await self._visitor.aclose()
         await self._fetcher.aclose()
+
+    async def _perform(self, request: Request) -> Response:
+        response = await self.elsewhere(request) if self.elsewhere else None
+        return response or await self._fetcher.perform(request)
 
     async def _visit(self, fetch: Fetch, settings: HttpSettings, known: Response | None) -> Response:
         request = Request.under(settings, url=fetch.url.partition("#")[0], want=fetch.want, max_bytes=fetch.max_bytes)

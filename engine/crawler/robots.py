@@ -42,7 +42,7 @@ class Robots:
     async def rules(self, request: Request) -> Rules:
         key = origin_of(request.url), request.allow_private
         task = self._sites.get(key)
-        if task is None or (task.done() and task.result().expires < time.monotonic()):
+        if task is None or (task.done() and (task.exception() or task.result().expires < time.monotonic())):
             task = self._sites[key] = asyncio.create_task(self._read(robots_request(request, key[0])))
         return await asyncio.shield(task)
 

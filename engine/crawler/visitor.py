@@ -36,7 +36,10 @@ class Visitor:
 
     async def once(self, request: Request) -> Response:
         """One hop and one try, in the host's pace."""
-        async with self._paces[host_of(request.url)].turn(request.delay, request.per_host):
+        pace = self._paces[host_of(request.url)]
+        async with pace.turn(request.delay, request.per_host):
+            if pace.crawl_delay > request.delay:  # A worker knows it only from the request.
+                request = request.but(delay=pace.crawl_delay)
             return await self.perform(request)
 
     async def aclose(self) -> None:

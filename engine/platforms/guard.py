@@ -6,11 +6,11 @@ All of it is stored, and holds for every playbook of the workspace.
 import logging
 from typing import Any
 
-from engine.base.clock import stamp
+from engine.base.clock import show, stamp
 from engine.base.secrets import redact
 from engine.context import Context
 from engine.kinds import Adapter, Halt, Refused, SendError
-from engine.store import Store
+from engine.store import Store, backup
 
 log = logging.getLogger(__name__)
 TOPIC = "platform"
@@ -36,6 +36,18 @@ def resume(store: Store, platform: str, by: str) -> None:
         store.memos.set("failures", platform, None)
         store.items.wake(TOPIC, platform)
         store.events.add("platform_resumed", platform=platform, by=by)
+
+
+def unsettled(ctx: Context) -> str | None:
+    """Why the playbook may send nothing, if its storage is a back-up."""
+    sends = any(pipeline.outward for pipeline in ctx.playbook.pipelines.values())
+    since = backup.unsettled_since(ctx.store, ctx.playbook.name) if sends else None
+    if not since:
+        return None
+    return (
+        f"This storage is a back-up of {show(since, ctx.zone)}, and does not know what went out after that. "
+        "Nothing is sent until you have said so with `engine settle PLAYBOOK`."
+    )
 
 
 def is_critical(ctx: Context, error: SendError) -> bool:

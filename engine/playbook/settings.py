@@ -1,8 +1,11 @@
 """The keys of a playbook that belong to no kind: its top level, a pipeline's, and those beside a step."""
 
+import re
 from datetime import timedelta
 from functools import cached_property
+from importlib.util import find_spec
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import AfterValidator, Field
@@ -33,6 +36,24 @@ def plain_name(name: str) -> str:
     if not name or name.startswith(".") or not all(letter.isalnum() or letter in "_-. " for letter in name):
         raise ValueError(f"'{name}' cannot be a name. Use letters, digits, _ and -.")
     return name
+
+
+def redis_url(url: str) -> str:
+    """No message repeats the URL, since it may hold a password."""
+    if not (find_spec("dramatiq") and find_spec("redis")):
+        raise ValueError("Workers need an extra. Install it: pip install 'playbook-engine[workers]'")
+    try:
+        parts = urlsplit(url)
+        is_server = parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0
+        is_place = (is_server and re.fullmatch(r"/?\d*", parts.path)) or (parts.scheme == "unix" and parts.path)
+        if is_place and re.fullmatch(r"(db=\d+&?|(password|username|ssl_\w+)=[^&]*&?)*", parts.query):
+            return url
+    except ValueError:
+        pass
+    raise ValueError(
+        "Write Redis's address as redis://HOST:6379, or rediss:// for TLS. "
+        "A password goes in as redis://:PASSWORD@HOST, with its / ? # and @ percent-encoded."
+    )
 
 
 class Retry(Options):
@@ -66,6 +87,13 @@ class Notify(Options):
     """The least time between two messages about waiting items. A halt is told at once."""
 
 
+class Workers(Options):
+    """Other processes, each started with `engine worker`, that fetch pages and call models."""
+
+    redis: Annotated[str, AfterValidator(redis_url)]
+    """Such as redis://localhost:6379. If it holds a password, write it as ${ENGINE_REDIS}."""
+
+
 class Settings(Options):
     """A playbook."""
 
@@ -83,6 +111,8 @@ class Settings(Options):
     """Needed only by steps that ask a model."""
     http: HttpSettings = HttpSettings.model_construct()
     """How pages, feeds and images are fetched."""
+    workers: Workers | None = None
+    """Left out, the engine fetches pages and calls models itself."""
     limits: Limits = Limits.model_construct()
     """Daily limits, for each platform."""
     retry: Retry = Retry.model_construct()

@@ -81,7 +81,9 @@ def status_view(ctx: Context) -> dict[str, Any]:
         "pipelines": counts,
         "waiting": [_group(ctx, group) for group in overview.waiting(ctx.store.db, playbook.name)],
         "platforms": {name: _platform(ctx, name) for name in playbook.platforms},
-        "notices": list(ctx.store.memos.all(f"notices/{playbook.name}").values()),
+        "notices": list(
+            filter(None, [guard.unsettled(ctx), *ctx.store.memos.all(f"notices/{playbook.name}").values()])
+        ),
     }
 
 

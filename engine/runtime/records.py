@@ -12,8 +12,8 @@ from engine.review.moves import move
 from engine.store.item import AT_ONCE, WAYS_OUT
 
 
-def create(ctx: Context, record: Record, platform: str | None, parent: Item | None = None, **notes: Any) -> None:
-    """Call inside a transaction. An item that was split off a parent starts at the step after the parent's."""
+def create(ctx: Context, record: Record, platform: str | None, parent: Item | None = None, **notes: Any) -> str:
+    """Call inside a transaction. Returns the id. An item that was split off starts at the step after its parent's."""
     pipeline, now = ctx.pipeline, ctx.now()
     step = pipeline.stages[pipeline.position(parent.step) + 1 if parent else 0].id
     item_id = ctx.store.items.next_id(pipeline.machine.flow.id_prefix, now.astimezone(ctx.zone).date())
@@ -24,6 +24,7 @@ def create(ctx: Context, record: Record, platform: str | None, parent: Item | No
     ctx.store.events.add(
         "created", item, playbook=item.playbook, pipeline=item.pipeline, source_id=item.key, parent=item.parent
     )
+    return item_id
 
 
 def follow(ctx: Context, item: Item, values: Mapping[str, Any]) -> Item:

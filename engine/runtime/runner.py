@@ -14,7 +14,7 @@ from engine.kinds import Item
 from engine.kinds.outcomes import RETRY
 from engine.playbook.compiled import Playbook, Stage
 from engine.review.queue import Queue
-from engine.runtime import adoption, notices
+from engine.runtime import adoption, notices, workers
 from engine.runtime.dispatch import Dispatcher
 from engine.runtime.driver import Driver
 from engine.runtime.intake import Intake
@@ -132,6 +132,7 @@ class Runner:
         self._watch()
         self.queue.scan()
         adoption.adopt(ctx)
+        workers.follow(ctx, self.wake)
         before, self._intakes = self._intakes, {}
         for name, pipeline in playbook.pipelines.items():
             inside, intake = replace(ctx, pipeline_name=name), before.get(name)

@@ -66,7 +66,7 @@ class Outward(Step):
             return Stop("failed_manual_check", f"{INTERRUPTED} Look on {item.platform}.")
         if not adapter or (item.platform not in ctx.pipeline.platforms and item.status not in SENDING):
             return Wait(f"The pipeline no longer has the platform '{item.platform}'.", topic=guard.TOPIC)
-        sending = Sending(item, ctx, adapter, self._entry(item, ctx, adapter), self.message(item, ctx))
+        sending = Sending(item, ctx, adapter, self.entry(item, ctx, adapter), self.message(item, ctx))
         async with account(ctx, adapter):
             if ctx.store.items.version(item.id) != item.version:
                 raise Conflict(item.id)
@@ -76,7 +76,7 @@ class Outward(Step):
             finally:
                 ctx.services.sending.discard(item.id)
 
-    def _entry(self, item: Item, ctx: Context, adapter: Adapter) -> Entry:
+    def entry(self, item: Item, ctx: Context, adapter: Adapter) -> Entry:
         # A spreadsheet saves the key 007 as 7, and it is still the record that was posted.
         source, subject = ctx.pipeline.source.identity(), item.key.lstrip("0") if item.key.isdecimal() else item.key
         if target := self.target(item, ctx):

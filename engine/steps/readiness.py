@@ -61,6 +61,8 @@ class Readiness:
             return second
         if ctx.dry_run:
             return None
+        if reason := guard.unsettled(ctx):
+            return Wait(reason, topic=guard.TOPIC)
         return timing.over_limit(self.item, ctx, self.entry.action, dated=bool(self._own_time()))
 
     async def by_earlier_steps(self) -> Outcome | None:

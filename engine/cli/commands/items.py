@@ -13,15 +13,19 @@ def status(playbook: Path, as_json: bool) -> None:
     """Count the items, and say what waits for whom."""
     from engine.cli.summary import summary
     from engine.review.views import status_view
+    from engine.runtime import workers
     from engine.runtime.session import is_running
 
     with workspace_of(playbook) as ctx:
         view = status_view(ctx)
         view["running"] = is_running(ctx.playbook)
+        workers.add_to_status(ctx, view)
         if as_json:
             print_json(view)
             return
         say(f"{view['playbook']} ({view['mode']}): {'an' if view['running'] else 'no'} engine is running.")
+        if (pool := view["workers"]) and pool["alive"]:
+            say(f"workers: {pool['alive']} alive at {pool['redis']}, for {pool['concurrency']} jobs at a time")
         for name, platform in view["platforms"].items():
             used = [f"{use['used']} of {use['limit']} {key.split('_')[1]}" for key, use in platform["limits"].items()]
             say(f"{name}: {', '.join(used) + ' today' if platform['enabled'] else 'disabled'}")
