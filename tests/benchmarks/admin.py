@@ -1,6 +1,6 @@
 """How long the admin's pages take with many items, while the engine rests and while it crawls.
 
-    python -m tests.benchmarks.admin [--items 100000] [--rounds 10]
+    python -m tests.benchmarks.admin FOLDER [--items 100000] [--rounds 10]
 
 A few posts and profiles go through the real engine, and their rows are then copied. `engine serve` runs as a process
 of its own. The crawl fetches from a server on loopback with no delay, so the engine is busier than on any real site.
@@ -12,7 +12,6 @@ import random
 import re
 import sqlite3
 import statistics
-import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -27,6 +26,20 @@ from tests.support.fixtures.web import Web
 from tests.support.workspace import Workspace, eventually
 
 WORDS = [f"{start}{end}" for start in ("lern", "buch", "haus", "wald", "stadt", "licht") for end in range(900)]
+PATHS = [
+    "/",
+    "/items",
+    "/items?status=published&platform=outbox&after=500",
+    "/items?pipeline=profiles&step=approve",
+    "/items?q=wald17+lern",
+    "/items?q=laden",
+    "/items?q=sent",
+    "/review",
+    "/review?pipeline=profiles",
+    "/calendar",
+    "/metrics",
+    "/api/public/categories/profiles/profiles",
+]
 PLAYBOOK = """
 mode: live
 http: {allow_private: true, delay: 0, per_host: 8}
@@ -100,58 +113,58 @@ def multiply(ws, count):
     db.close()
 
 
+def serving_seconds(process):
+    """The CPU time of each thread but the engine's own."""
+    return {one.id: one.user_time + one.system_time for one in process.threads() if one.id != process.pid}
+
+
 def measure(client, paths, rounds, process):
     for path in paths:
-        times, cpu = [], sum(process.cpu_times()[:2])
+        times, before = [], serving_seconds(process)
         for _ in range(rounds):
             start = time.perf_counter()
             client.get(path).raise_for_status()
             times.append(1000 * (time.perf_counter() - start))
-        cpu = 1000 * (sum(process.cpu_times()[:2]) - cpu) / rounds
-        print(
-            f"{path[:52]:52} median {statistics.median(times):5.0f}  worst {max(times):5.0f}  CPU {cpu:5.0f} ms",
-            flush=True,
-        )
+        cpu = 1000 * sum(spent - before.get(thread, 0) for thread, spent in serving_seconds(process).items()) / rounds
+        figures = f"median {statistics.median(times):5.0f}  worst {max(times):5.0f}  CPU {cpu:4.0f} ms"
+        print(f"{path:52} {figures}", flush=True)
+
+
+def prepared(folder, web, count):
+    ws = Workspace(folder)
+    if not ws.path.exists():
+        ws.playbook(PLAYBOOK.replace("URL", f'"{web.url}/p"')).run()
+        multiply(ws, count)
+    return ws
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="For the workspace. One that is there is used again.")
     parser.add_argument("--items", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=10)
     options, web = parser.parse_args(), Web()
     web.pages["/p"] = "<h1>Lernkompass</h1>" + "".join(f"<p>{words(40)}</p>" for _ in range(8))
-    web.pages |= {f"/{number}": f"<h1>Seite {number}</h1>{web.pages['/p'] * 4}" for number in range(20_000)}
-    with tempfile.TemporaryDirectory() as folder:
-        ws = Workspace(Path(folder)).playbook(PLAYBOOK.replace("URL", f'"{web.url}/p"'))
-        ws.run()
-        pending = ws.item(pipeline="profiles", source_id="2")["id"]
-        multiply(ws, options.items)
-        paths = [
-            *(
-                "/",
-                "/items",
-                "/items?status=published&platform=outbox&after=500",
-                "/items?pipeline=profiles&step=approve",
-            ),
-            *("/items?q=wald17+lern", "/items?q=laden", "/items?q=sent", "/review", "/review?pipeline=profiles"),
-            *("/calendar", f"/items/{pending}", "/metrics", "/api/public/categories/profiles/profiles"),
-        ]
-        with ws.running("serve", "--port", "0") as served:
-            admin, process = Admin(ws), psutil.Process(served.pid)
-            admin.url = eventually(lambda: re.search(r"http://127.0.0.1:\d+", ws.output()))[0]
-            client, api = admin.session(), admin.api()
-            api.post("/api/outputs/rebuild", timeout=1800)  # It answers once the engine's loop is through its start.
-            print(f"{options.items:,} items, the engine at rest")
-            measure(client, paths, options.rounds, process)
-            urls = [f"{web.url}/{number}" for number in range(20_000)]
-            api.post("/api/pipelines/crawl/records", json={"urls": urls}).raise_for_status()
-            eventually(lambda: len(web.requests) > 100, 600)
-            print("While it crawls (CPU includes the crawl's)")
-            before, start = len(web.requests), time.perf_counter()
-            measure(client, paths, options.rounds, process)
-            pace = (len(web.requests) - before) / (time.perf_counter() - start)
-            print(f"Meanwhile it fetched {pace:.0f} pages a second.")
-            admin.close()
+    crawled = {f"/{number}": f"<h1>Seite {number}</h1>{web.pages['/p'] * 4}" for number in range(5000)}
+    web.pages |= crawled
+    ws = prepared(options.folder.resolve(), web, options.items)
+    with ws.running("serve", "--port", "0") as served:
+        admin, process = Admin(ws), psutil.Process(served.pid)
+        admin.url = eventually(lambda: re.search(r"http://127.0.0.1:\d+", ws.output()), 600)[0]
+        client, api = admin.session(), admin.api()
+        api.post("/api/outputs/rebuild", timeout=1800)  # It answers once the engine is through its start.
+        paths = [*PATHS, f"/items/{api.get('/api/items?waits=review&pipeline=profiles').json()['items'][0]['id']}"]
+        print(f"{api.get('/api/items').json()['total']:,} items. At rest:")
+        measure(client, paths, options.rounds, process)
+        urls = [web.url + path for path in crawled]
+        api.post("/api/pipelines/crawl/records", json={"urls": urls}).raise_for_status()
+        eventually(lambda: len(web.requests) > 50, 600)
+        print("While it crawls:")
+        before, start = len(web.requests), time.perf_counter()
+        measure(client, paths, options.rounds, process)
+        pace = (len(web.requests) - before) / (time.perf_counter() - start)
+        print(f"Meanwhile it fetched {pace:.0f} pages a second.")
+        admin.close()
 
 
 if __name__ == "__main__":
