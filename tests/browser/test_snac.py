@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from engine.kinds import Refused
+from tests.support.fixtures.replicas import take_as_rehearsed
 from tests.support.fixtures.snac import fetch
 from tests.support.workspace import eventually
 
@@ -74,6 +75,42 @@ def test_an_older_post_with_the_same_text_is_not_taken_for_the_new_one(ws, shop,
     assert snac.settle("post", "Wieder da: Faust", token) is None
     newer = shop.api("statuses", {"status": "Wieder da: Faust"})
     assert snac.settle("post", "Wieder da: Faust", token).url == newer["url"]
+
+
+REPLIES = """\
+  replies:
+    source: {comments: snac}
+    steps:
+      - suggest: {template: Um 19 Uhr. Bis dann!}
+      - check
+      - approve
+      - reply
+"""
+
+
+def test_a_comment_gets_its_approved_reply_once(ws, shop, snac):
+    ws.change("      - publish\n", f"      - publish\n{REPLIES}")
+    ws.run()
+    ws.approve_all()
+    take_as_rehearsed(ws, "snac")
+    ws.run()
+    (post,) = shop.api("timelines/home")
+    first, second = (
+        snac.reader.api("statuses", {"status": text, "in_reply_to_id": post["id"]}) for text in ("Schön!", "Wann?")
+    )
+    eventually(lambda: all(text.encode() in fetch(post["url"]) for text in ("Schön!", "Wann?")))
+    ws.pass_time(hours=2)
+    ws.run()
+    (file,) = (path for path in ws.files("pending") if "Wann?" in path.read_text())
+    ws.move(file, "approved")
+    assert (ws.run(dry_run=True), len(shop.outbox())) == (0, 1)
+    ws.run()
+    ws.pass_time(hours=2)
+    ws.run()
+    reply, _ = shop.outbox()
+    assert (reply["inReplyTo"], reply["sourceContent"]) == (second["url"], "Um 19 Uhr. Bis dann!")
+    assert ws.item(status="executed")["platform_url"] == reply["id"]
+    assert first["url"] in ws.file("pending").read_text()
 
 
 def test_replies_comments_and_likes_land_on_their_own_target(ws, shop, snac, drive):

@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 
 from playwright.async_api import Locator as Element
 from playwright.async_api import TimeoutError as PlaywrightTimeout
@@ -45,17 +45,30 @@ class Actor:
         if action.goto is not None:
             await self.tab.goto(action.goto)
         elif action.click:
-            await (await self.elements(action.click))[0].click()
+            async with self.relying_on(action.click):
+                await (await self.elements(action.click))[0].click()
         elif action.click_all:
             await self._click_all(action.click_all)
         elif action.type:
-            await self._type(action.type)
+            async with self.relying_on(action.type.into):
+                await self._type(action.type)
         elif action.upload:
             await self._upload(action.upload)
         elif action.press:
             await self.tab.page.keyboard.press(action.press)
         else:
             await self._wait(action.see or action.see_no or [], there=bool(action.see))
+
+    @asynccontextmanager
+    async def relying_on(self, locators: Sequence[Locator]) -> AsyncIterator[None]:
+        """An element that goes while it is being used is as missing as one that never came."""
+        try:
+            yield
+        except (PlaywrightTimeout, TimeoutError):
+            await self.tab.check()
+            if not await self.tab.find.all(locators):
+                raise await self.tab.missing(locators) from None
+            raise
 
     async def _take_aim(self, locators: Sequence[Locator]) -> None:
         if self._aim and any(map(is_aimed, locators)):

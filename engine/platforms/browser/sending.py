@@ -39,7 +39,8 @@ class _Prepared(Draft):
         await self._actor.perform(self._flow.prepare)
         async with self._tab.doing(self._flow.commit.where):
             if button := await self._button():
-                await button.click(trial=True)
+                async with self._actor.relying_on(self._flow.commit.click):
+                    await button.click(trial=True)
                 await self._actor.verify()
             if button and (confirm := self._flow.confirm) and await self._actor.sees(confirm.see):
                 raise Lost(f"{confirm.where}: This is there before the commit, so it proves nothing. Choose another.")

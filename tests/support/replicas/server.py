@@ -90,7 +90,7 @@ class Replica:
     def page(self, path, logged_in):
         state = self.options | {"posts": self.posts[:20], "draft": self.draft, "loggedIn": logged_in}
         data = json.dumps(state).replace("<", "\\u003c")
-        needed = ["/common.js"] if "/me" in path or "login" in path else SCRIPTS
+        needed = ["/common.js"] if path.startswith(("/in/", "/me", "/login")) else SCRIPTS
         scripts = "".join(f'<script src="{script}"></script>' for script in (*needed, "/site.js"))
         return (
             f"<!doctype html><meta charset=utf-8><style>{STYLE}</style><body><script>state = {data}</script>{scripts}"
