@@ -105,6 +105,8 @@ comment:
   text: {max: 8000, unit: utf16}
   prepare:
     - *open_target
+    - *post_shows
+    - click_all: *see_more
     - type:
         into: {role: textbox, name: [Write a comment*, Comment as*, Kommentieren*, Als *], in: target}
         text: "{{ text }}"

@@ -71,6 +71,12 @@ post:
     - click_all: {css: "button[data-label=Post]:not(.is-active)"}
     - click: {css: .editor-post-featured-image__preview}
       when: image
+    - see: &ours {css: ".attachment:first-child", role: checkbox, name: "{{ image_name }}*", in: *media}
+      when: image
+    - click_all: {<<: *ours, css: ".attachment:first-child[aria-checked=false]"}
+      when: image
+    - see: {<<: *ours, css: ".attachment:first-child.details"}
+      when: image
     - click: {role: button, name: Delete permanently, in: *media}
       when: image
     - click: {css: .media-modal-close}

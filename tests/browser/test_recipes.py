@@ -130,6 +130,12 @@ def test_a_dry_run_leaves_no_draft_and_an_old_draft_never_goes_out(ws, replica, 
     assert (server.posts[0]["text"], server.posts[0]["images"]) == ("Ohne Bild", [])
 
 
+def test_umlauts_that_were_saved_as_two_characters_match(ws, replica, drive):
+    server = replica("linkedin", {"author": "Bu\u0308cherei"}, me="Bücherei")
+    drive(ws, "linkedin").send("post", "Faust")
+    assert server.writes == ["post"]
+
+
 def test_a_target_on_another_site_is_never_opened(ws, replica, drive):
     server = replica("linkedin")
     with pytest.raises(Refused, match="is not a page of"):

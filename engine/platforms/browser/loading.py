@@ -12,7 +12,7 @@ from engine.platforms.browser.recipe import Locator, Node, Recipe
 from engine.playbook.scope import Scope
 
 VARIABLES = {
-    **dict.fromkeys(("text", "title", "body", "url", "image", "alt", "page", "author")),
+    **dict.fromkeys(("text", "title", "body", "url", "image", "image_name", "alt", "page", "author")),
     "target": ("id", "url", "author", "text"),
 }
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -27,6 +28,10 @@ class Finder:
     def render(self, template: str) -> str:
         return templating.render(template, self.variables) if "{" in template else template
 
+    def wording(self, template: str) -> str:
+        """A name or text of a locator. Pages write ü as one character, and some editors save it as two."""
+        return unicodedata.normalize("NFC", self.render(template))
+
     async def all(self, alternatives: Sequence[Locator], *, hidden: bool = False) -> list[Element]:
         """The matches of the first alternative that has any, as the page stands now."""
         for locator in alternatives:
@@ -34,7 +39,7 @@ class Finder:
                 candidates = self.candidates(locator, hidden=hidden)
                 test = {
                     "content": self.content,
-                    "words": [self.render(words) for words in locator.text],
+                    "words": [self.wording(words) for words in locator.text],
                     "own": self.variables["text"],
                     "inTarget": is_aimed(locator),
                 }
@@ -44,7 +49,7 @@ class Finder:
 
     async def possible(self, locators: Sequence[Locator]) -> list[bool]:
         """For each, false if it is surely not on the page."""
-        tests = [{"css": one.css, "words": [self.render(words) for words in one.text]} for one in locators]
+        tests = [{"css": one.css, "words": [self.wording(words) for words in one.text]} for one in locators]
         answers = json.loads(await self.page.evaluate(dom.POSSIBLE, json.dumps(tests))) if tests else []
         return [answer or bool(one.frame) for one, answer in zip(locators, answers, strict=True)]
 
@@ -69,7 +74,7 @@ class Finder:
 
     def _any_of(self, wordings: Sequence[str], *, whole: bool) -> re.Pattern[str]:
         def pattern(wording: str) -> str:
-            words = self.render(wording.removesuffix("*") if whole else wording).split()
+            words = self.wording(wording.removesuffix("*") if whole else wording).split()
             # Playwright's selector syntax would take a quote, a slash or >> in the pattern for its own.
             spelt = (re.sub(r"[^\w\x80-\U0010ffff]", lambda sign: f"\\x{ord(sign[0]):02x}", word) for word in words)
             body = r"\s*".join(spelt).replace(r"\x27", r"[\x27’]")

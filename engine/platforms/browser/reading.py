@@ -1,6 +1,7 @@
 """Reads posts and comments as a recipe's listings say, and finds the target among them."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urljoin
@@ -146,4 +147,5 @@ async def aim(tab: Tab) -> None:
 
 def words(text: str) -> list[str]:
     """What is left of a text however a site shows it: links get shortened, and signs become formatting."""
+    text = unicodedata.normalize("NFC", text)
     return re.findall(r"[^\W_]+", re.sub(r"https?://\S+", " ", text).casefold()) or text.split()

@@ -37,6 +37,7 @@ class Visit:
             "body": body,
             "url": message.url,
             "image": message.image and str(message.image),
+            "image_name": message.image and message.image.stem,
             "alt": " ".join((message.alt or "").split()),
             "target": {name: target.get(name) for name in ("id", "url", "author", "text")},
             "page": self.site.page,
