@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from engine.authoring.scoring import meanings
 from engine.base import templating
 from engine.base.cells import Columns, column_name
 from engine.base.errors import BadInput
 from engine.base.files import shown
 from engine.base.tables import read_table
 from engine.context import Context
-from engine.mapping.fields import fields_of
+from engine.mapping.fields import Field, fields_of
 from engine.mapping.standing import is_confirmed, standings
 from engine.store.outlines import Outlines
 
@@ -52,9 +53,19 @@ def from_file(ctx: Context, path: Path, pipelines: Sequence[str], where: str | N
             name = str(values.get("page") or values.get("url") or "")
             if not name:
                 raise BadInput(f"{place}: The row names no page. Give it `page`, a saved file, or else `url`.")
+            _examine(offers[best], known[best], place)
             record = {key: value for key, value in values.items() if key != "fields"}
             examples.append(Example(name, best, record, offers[best], _file(path, values.get("page"), place)))
     return examples, len(rows) - len(examples)
+
+
+def _examine(labels: Mapping[str, Sequence[Any]], fields: Mapping[str, Field], place: str) -> None:
+    for name, label in ((name, label) for name, own in labels.items() for label in own):
+        if not meanings(label, fields[name]):
+            raise BadInput(
+                f"{place}: '{label}' is no value of '{name}', whose type is {fields[name].type}. "
+                "Write it out plainly, or leave it empty if the page does not give it."
+            )
 
 
 def _labels(values: Mapping[str, Any], fields: Sequence[str]) -> dict[str, list[Any]]:

@@ -55,14 +55,18 @@ def score(value: Any, labels: Sequence[Any], field: Field, *, doubted: bool) -> 
     return Score(right, wrong, missed, 0 if doubted else wrong)
 
 
-def _readings(label: Any, field: Field) -> set[str]:
-    """A label may be written as on the page: `June 29, 2010` for a date, `250.000 Euro` for a number."""
-    readings = [label]
+def meanings(label: Any, field: Field) -> list[Any]:
+    """A label may be written as on the page: `June 29, 2010`, `250.000 Euro`. Empty if it is not of the type."""
     with suppress(Unusable):
-        readings.append(typed(label, field))
-    if field.type == "date":
-        readings += [meaning for date in spelling.dates(str(label))[:1] for meaning in date.meanings]
-    return {_plain(reading, field) for reading in readings}
+        return [typed(label, field)]
+    if field.type in ("date", "integer", "number"):
+        found = spelling.dates(str(label)) if field.type == "date" else spelling.numbers(str(label))
+        return list(found[0].meanings) if len(found) == 1 else []
+    return [] if field.type == "boolean" else [label]
+
+
+def _readings(label: Any, field: Field) -> set[str]:
+    return {_plain(meaning, field) for meaning in meanings(label, field)}
 
 
 def _plain(value: Any, field: Field | None = None) -> str:

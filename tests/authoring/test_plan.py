@@ -1,7 +1,10 @@
 import json
+from urllib.request import urlopen
 
 import pytest
 
+from engine.authoring.offline import no_network
+from engine.kinds import ItemError
 from tests.support.shop import BY_RULE, GENERATE, automatic, books, picture, shop
 
 SCHEDULE = 'schedule: {at: ["09:30"], days: [mon, wed]}'
@@ -201,3 +204,12 @@ def test_a_changed_record_is_counted_and_does_not_go_out_as_approved(ws, author)
     ws.change("Faust", "Urfaust", ws.root / "books.json")
     planned = author.plan()
     assert (planned.pipelines[0].changed, planned.departures) == (1, [])
+
+
+def test_a_connection_past_the_gateways_is_refused_only_while_planning(web):
+    web.pages["/"] = "<p>Hallo</p>"
+    with no_network(), pytest.raises(ItemError, match="use no network"):
+        urlopen(web.url)
+    assert web.requests == []
+    with urlopen(web.url) as response:
+        assert response.status == 200

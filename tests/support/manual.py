@@ -48,4 +48,6 @@ def _run(command, *expected, folder, environment):
     assert done.returncode == 0 or expected, f"{command}\n{done.stdout}"
     for line in expected:
         pattern = ".*".join(map(re.escape, re.split(r" ?\.\.\.", _DATE.sub("DATE", line))))
-        assert re.search(f"^{pattern}$", _DATE.sub("DATE", done.stdout), re.MULTILINE), f"{command}\n{line}\n{done.stdout}"
+        assert re.search(f"^{pattern}$", _DATE.sub("DATE", done.stdout), re.MULTILINE), (
+            f"{command}\n{line}\n{done.stdout}"
+        )
