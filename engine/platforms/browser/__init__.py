@@ -1,1 +1,1 @@
-"""The driver that follows a recipe in Chromium. `recipe`, `loading` and `site` do not import Playwright."""
+"""The driver that follows a recipe in Chromium. `recipe`, `parts`, `loading` and `site` do not import Playwright."""

@@ -12,7 +12,7 @@ from engine.base import templating
 from engine.kinds import Refused, SendError
 from engine.platforms.browser import dom
 from engine.platforms.browser.locating import is_aimed
-from engine.platforms.browser.recipe import Action, Locator, Sign, Typing, Upload
+from engine.platforms.browser.parts import Action, Locator, Sign, Typing, Upload
 from engine.platforms.browser.site import Late, Lost
 from engine.platforms.browser.tab import Tab
 

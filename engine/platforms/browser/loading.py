@@ -8,7 +8,8 @@ from engine.base import yamlfile
 from engine.base.errors import Faults
 from engine.base.files import digest, shown
 from engine.base.validation import Place
-from engine.platforms.browser.recipe import Locator, Node, Recipe
+from engine.platforms.browser.parts import Locator, Node
+from engine.platforms.browser.recipe import Recipe
 from engine.playbook.scope import Scope
 
 VARIABLES = {

@@ -13,7 +13,7 @@ from playwright.async_api import Locator as Element
 
 from engine.base import templating
 from engine.platforms.browser import dom
-from engine.platforms.browser.recipe import Locator, Sign
+from engine.platforms.browser.parts import Locator, Sign
 
 _SNAPSHOT_LINE = re.compile(r"""^\s*- '?(\w+) "((?:[^"\\]|\\.){1,80})\"""", re.MULTILINE)
 

@@ -12,7 +12,8 @@ from engine.base.files import digest
 from engine.kinds import Refused, Remark, SendError
 from engine.platforms.browser import dom
 from engine.platforms.browser.actions import Actor
-from engine.platforms.browser.recipe import Listing, Value
+from engine.platforms.browser.parts import Value
+from engine.platforms.browser.recipe import Listing
 from engine.platforms.browser.site import bare
 from engine.platforms.browser.tab import Tab
 

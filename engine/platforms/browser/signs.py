@@ -6,7 +6,8 @@ from urllib.parse import unquote, urlsplit
 from playwright.async_api import Page, Request, Response
 
 from engine.kinds import Halt, Refused, SendError
-from engine.platforms.browser.recipe import Sign, Stop
+from engine.platforms.browser.parts import Sign
+from engine.platforms.browser.recipe import Stop
 from engine.platforms.browser.session import login_required
 from engine.platforms.browser.site import Lost, Site, bare
 

@@ -14,7 +14,8 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 from engine.base.files import shown, write_atomically
 from engine.kinds import Halt, Refused, SendError
 from engine.platforms.browser.locating import Finder
-from engine.platforms.browser.recipe import Locator, Sign, Stop
+from engine.platforms.browser.parts import Locator, Sign
+from engine.platforms.browser.recipe import Stop
 from engine.platforms.browser.signs import EVERYWHERE, Traffic, halt_for, in_address
 from engine.platforms.browser.site import Lost, Site, bare
 
