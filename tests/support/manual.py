@@ -1,7 +1,7 @@
 """Follows a page of docs/ as a reader would.
 
-A block with `title="PATH"` is saved there, or applied there if it is a diff. In a `console` block each line after `$` is
-run, and the lines below it must appear in its output. `...` stands for anything, and any date for any other.
+A block with `title="PATH"` is saved there, or applied there if it is a diff. In a `console` block each line after `$`
+is run, and the lines below it must appear in its output. `...` stands for anything, and any date for any other.
 """
 
 import os
