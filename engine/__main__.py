@@ -1,3 +1,4 @@
 from engine.cli import main
 
-main(prog_name="engine")
+if __name__ == "__main__":
+    main(prog_name="engine")

@@ -1,5 +1,6 @@
 """The `engine` command. Each module of `commands` adds commands, and imports the engine only once one of them runs."""
 
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -28,6 +29,8 @@ def main(verbose: bool) -> None:
 
     Exit status: 0 fine, 1 an item failed or was blocked in this run, 2 a bad playbook, input or call.
     """
+    # Most of what a command allocates stays alive: imports first, then items in work. So collect less often.
+    gc.set_threshold(50_000, 10, 10)
     console.show_log(verbose=verbose)
 
 

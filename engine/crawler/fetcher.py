@@ -4,7 +4,6 @@ import asyncio
 import errno
 import os
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
@@ -14,6 +13,7 @@ from yarl import URL
 
 from engine.base.files import MB
 from engine.crawler.addresses import PRIVATE, public_socket, without_password
+from engine.crawler.converter import Converter
 from engine.crawler.robots import AGENT
 from engine.crawler.visitor import Visitor
 from engine.crawler.wire import Document, Request, Response, Trouble, Unusable
@@ -40,8 +40,7 @@ class Fetcher:
         """Fetches politely through this fetcher, as a rendered page has to for what it loads."""
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
         self._renderer: Renderer | None = None
-        # Each document in work holds several copies of itself, so few threads keep the memory low.
-        self._converter = ThreadPoolExecutor(2, "convert")
+        self._converter = Converter()
 
     async def perform(self, request: Request) -> Response:
         """Whatever goes wrong with the page is told in the response."""
@@ -63,7 +62,7 @@ class Fetcher:
         await self.visitor.aclose()
         for session in self._sessions.values():
             await session.close()
-        self._converter.shutdown(wait=False, cancel_futures=True)
+        self._converter.close()
 
     async def _download(self, request: Request) -> Response:
         accept = {"accept": _ACCEPT_PAGE} if request.want == "page" else {}
@@ -94,10 +93,7 @@ class Fetcher:
         return Response(url=url, status=200, document=document)
 
     async def _read(self, content: bytes, content_type: str, url: str) -> Document:
-        from engine.crawler.documents import read
-
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._converter, read, content, content_type, without_password(url))
+        return await self._converter.read(content, content_type, without_password(url))
 
     def _session(self, allow_private: bool) -> aiohttp.ClientSession:
         # One pool each: a connection that was opened under allow_private must not serve a request without it.

@@ -3,6 +3,8 @@ import itertools
 import threading
 import time
 
+import psutil
+
 from engine.store.pages import Pages
 from tests.crawler.samples import links, pdf
 from tests.support.workspace import eventually
@@ -163,3 +165,18 @@ def test_after_a_kill_no_stored_fetch_is_repeated(crawl, ws, web):
     assert ws.run() == 0
     assert web.paths() == ["/p", "/p/a", "/p/b", "/p/b"]
     assert crawl.items()[0].data["page"]["text"].endswith("A\n\nB")
+
+
+def test_a_large_crawl_converts_in_a_process_that_ends_with_a_killed_engine(crawl, ws, web):
+    web.pages |= {f"/{n}": f"<p>Seite {n}</p>{'<p><a href=/x>Füllung</a></p>' * 300}" for n in range(30)}
+    web.pages["/bild"] = b"\0\1\2" * 100
+    with crawl.playbook(*web.pages, http={"per_host": 32}).running() as process:
+        eventually(lambda: len(ws.files("done")) == 30 and ws.files("attention"))
+        children = psutil.Process(process.pid).children()
+        process.kill()
+        eventually(lambda: not any(child.is_running() and child.status() != "zombie" for child in children))
+    assert children
+    assert [item.data["page"]["text"].split("\n")[0] for item in crawl.items()[:30]] == [
+        f"Seite {n}" for n in range(30)
+    ]
+    assert "neither a web page nor a PDF" in crawl.items()[30].reason
