@@ -8,6 +8,7 @@ import shlex
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,13 +21,17 @@ from tests.support.workspace import Workspace, eventually
 
 
 def measure(engine):
-    """Proportional set size in MB, so that shared pages count once; CPU seconds; the browser's process ids."""
-    size, cpu, browsers = 0, 0, set()
+    """Memory in MB by program, CPU seconds, and the browser's process id.
+
+    Mapped files are left out: their share would depend on what else runs on the machine.
+    """
+    size, cpu, browsers = Counter(), 0, set()
     for process in (engine, *engine.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
-            size += process.memory_full_info().pss / 1e6
+            memory = process.memory_info()
+            size[process.name()] += round((memory.rss - memory.shared) / 1e6)
             cpu += sum(process.cpu_times()[:4])
-            if "--remote-debugging-pipe" in (line := " ".join(process.cmdline())) and "--type=" not in line:
+            if process.ppid() != engine.pid and process.parent().ppid() == engine.pid:  # The child of the driver.
                 browsers.add(process.pid)
     return size, cpu, browsers
 
@@ -40,7 +45,7 @@ def main(posts):
         ws.write("books.json", json.dumps([{"id": n, "text": f"Wieder da: Band {n}"} for n in range(posts)]))
         take_as_rehearsed(ws, "linkedin")
         # The platform holds its answer to these posts back, so that both figures are taken at the same point of a send.
-        marks = (posts // 10, posts)
+        marks = (20, posts)
         server.faults["/api/post"] = ["hang" if number in marks else None for number in range(1, posts + 1)]
         started = time.monotonic()
         with ws.running("run", "--once", env={"ENGINE_CHROMIUM_ARGS": shlex.join(ARGUMENTS)}) as process:
@@ -49,13 +54,15 @@ def main(posts):
                 time.sleep(2)
                 figures.append(measure(psutil.Process(process.pid)))
                 size, cpu, _ = figures[-1]
-                print(f"{mark} posts: {size:.0f} MB, {cpu:.0f} s CPU, {time.monotonic() - started:.0f} s", flush=True)
+                print(f"{mark} posts: {size.total()} MB {dict(size)}", flush=True)
+                print(f"  {cpu:.0f} s CPU, {time.monotonic() - started:.0f} s", flush=True)
                 server.release.set()
                 server.release.clear()
             process.wait(300)
         assert ws.statuses() == ["published"] * posts == ["published"] * len(server.posts)
     server.close()
     (early, _, first), (late, _, last) = figures
+    early, late = early.total(), late.total()
     print(f"growth: {late / early - 1:+.1%} (at most 20%); browsers used: {len(first | last)}")
     return late > 1.2 * early or len(first | last) != 1
 
