@@ -32,7 +32,7 @@ _KINDS = {
         r"^\W{0,6}(?:option|variante|version) [1A]\b[^\n:]{0,30}:"
         r"(?=[\s\S]{0,3000}^\W{0,6}(?:option|variante|version) [2B]\b)",
         rf"\b(?:soll ich|möchtest du, dass ich|möchten sie, dass ich) [^\n.?]{{0,60}}\b(?:{_DRAFT}|ton|hashtags)\b",
-        r"\b(?:lass(?:en sie)? (?:es )?mich wissen|sag(?:en sie)? bescheid)\b[^\n.]{{0,60}}"
+        r"\b(?:lass(?:en sie)? (?:es )?mich wissen|sag(?:en sie)? bescheid)\b[^\n.]{0,60}"
         r"(?:änderung|anpass|kürzer|variante|version)\w*",
         r"\b(?:let me know if|would you like|want me to)\b[^\n.?]{0,60}"
         r"\b(?:changes|adjust\w*|tweaks?|shorte[nr]|revis\w+|(?:another|different|longer) version)",

@@ -10,6 +10,7 @@ from engine.base.cells import column_name
 from engine.base.errors import suggest
 from engine.base.files import MB, digest, is_clutter, read_bytes, shown
 from engine.base.tables import Row
+from engine.base.tables.row import storable
 from engine.context import Context
 from engine.kinds import BadInput, Record, Source
 from engine.playbook.scope import Scope
@@ -19,6 +20,7 @@ from engine.sources.notes import NOTES, PAGES, read_note
 MAX_FILES = 50_000
 _QUICK = 300
 """So many files are read while the playbook loads, to know their columns."""
+_NO = ("false", "no", "nein", "off", "0")
 Known = dict[str, list[str]]
 """By key, the file and the fingerprint that a record last had."""
 
@@ -112,12 +114,19 @@ class Folder(Source):
         return sorted(found)
 
     def _rows(self, files: list[str]) -> list[Row]:
-        return [read_note(self._path / file, file) for file in files]
+        return [self._row(file) for file in files]
+
+    def _row(self, file: str) -> Row:
+        name = storable(file)
+        if name == file:
+            return read_note(self._path / file, file)
+        problem = f"{shown(self._path / name)}: Its name is not UTF-8, as from an old archive. Rename it."
+        return Row(1, {"file": name, "title": "", "text": ""}, problem)
 
     def _with_checksum(self, row: Row) -> Row:
         """No other column of a saved page changes with its content."""
         file = row.values["file"]
-        if file.lower().endswith(PAGES):
+        if file.lower().endswith(PAGES) and not row.problem:
             with suppress(BadInput):
                 return Row(1, row.values | {"checksum": digest(read_bytes(self._path / file, 100 * MB))})
         return row
@@ -136,21 +145,32 @@ class Folder(Source):
             if not problem and (not key or counts[key] > 1):
                 fault = f"Another file has the {self.key} '{key}' too." if key else f"Its {self.key} is missing."
                 problem = f"{shown(self._path / row.values['file'])}: {fault} Give each file its own."
-            if problem or row.values.get("draft") is not True:
+            if problem or not _is_draft(row):
                 records.append(Record(key, blank | row.values, problem))
         return records
 
 
+def _is_draft(row: Row) -> bool:
+    """As Hugo, Jekyll and Obsidian mark one. A value that is not clearly a no keeps the note back."""
+    draft, published = (str(row.values.get(name, "")).strip().lower() for name in ("draft", "published"))
+    return draft not in ("", "none", *_NO) or published in _NO
+
+
 def _lasting_keys(contents: dict[str, str], known: Known) -> list[str]:
     """Each file's key, noted in `known`. A renamed file keeps its own, or it would be posted a second time."""
-    by_file = {file: key for key, (file, _) in known.items()}
-    vanished = {content: key for key, (file, content) in known.items() if content and file not in contents}
-    keys = []
+    # The content counts before the name, since renumbering gives a file the name that another one had.
+    unchanged = {file: key for key, (file, content) in known.items() if contents.get(file) == content}
+    displaced = {content: key for key, (file, content) in known.items() if content and unchanged.get(file) != key}
+    keys = {file: unchanged.get(file) or displaced.pop(content, "") for file, content in contents.items()}
+    taken = set(keys.values())
+    by_file = {file: key for key, (file, _) in known.items() if key not in taken}
     for file, content in contents.items():
-        key = by_file.get(file) or vanished.pop(content, None)
+        key = keys[file] or by_file.get(file)
         if not key:
             key = unicodedata.normalize("NFC", file)
             key += f" ({len(known)})" if key in known else ""
-        known[key] = [file, content or known.get(key, ["", ""])[1]]
-        keys.append(key)
-    return keys
+        keys[file], known[key] = key, [file, content or known.get(key, ["", ""])[1]]
+    for key, (file, content) in known.items():
+        if keys.get(file, key) != key:
+            known[key] = ["", content]  # Another record has its file's name now.
+    return list(keys.values())

@@ -37,15 +37,19 @@ class Keyed(Source):
         except BadInput as error:
             scope.at("key" if self.key else self.kind).report(error)
 
+    def lasting_name(self, ctx: Context) -> str:
+        """One that no edit of the records changes."""
+        return self.identity()
+
     def key_columns(self, ctx: Context, rows: Sequence[Row], name: str) -> list[str]:
         """A default, once taken, is kept: an `id` column that is added later must not make every record a new one."""
         columns = {column for row in rows for column in row.values}
         if not columns:
             return []
-        before = ctx.store.memos.get("default_key", self.identity())
+        before = ctx.store.memos.get("default_key", self.lasting_name(ctx))
         found = self._key_among(columns, [before] if before else DEFAULT_KEYS, name)
         if not self.key and not before:
-            ctx.store.memos.set("default_key", self.identity(), found[0])
+            ctx.store.memos.set("default_key", self.lasting_name(ctx), found[0])
         return found
 
     def _key_among(self, columns: Collection[str], defaults: Sequence[str], name: str) -> list[str]:
@@ -63,7 +67,7 @@ class Keyed(Source):
 
 def records_of(rows: Sequence[Row], key: Sequence[str], name: str) -> list[Record]:
     """Each record has every column, so that templates can tell a value which one lacks from a misspelt name."""
-    blank = dict.fromkeys((column for row in rows for column in row.values))
+    blank = dict.fromkeys(column for row in rows for column in row.values)
     keys = [key_of(row, key) for row in rows]
     lines = defaultdict(list)
     for found, row in zip(keys, rows, strict=True):

@@ -39,8 +39,12 @@ class Records(Keyed):
         return records_of(self._rows, self.key_columns(ctx, self._rows, "`records`"), shown(self._playbook))
 
     def identity(self) -> str:
-        # Such records have no name of their own, and those of the playbook and the pipeline may change.
-        return f"records:{','.join(sorted(self._columns or ()))}"
+        # Such a list has no name of its own, and those of the playbook and the pipeline may change. Its columns
+        # and keys do not tell it from another: every list may count its ids from 1.
+        return f"records:{digest([row.values for row in self._rows[:1]])}"
+
+    def lasting_name(self, ctx: Context) -> str:
+        return f"records:{ctx.playbook.name}/{ctx.pipeline.name}"
 
     def stamp(self, ctx: Context) -> str:
         return digest([row.values for row in self._rows])

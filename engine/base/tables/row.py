@@ -42,15 +42,19 @@ def is_url(text: str) -> bool:
     return bool(_URL.fullmatch(text))
 
 
+def storable(text: str) -> str:
+    return _HALF_CHARACTER.sub("\ufffd", text)
+
+
 def entry_row(line: int, entry: object) -> Row:
     """The row for one entry of a JSON or YAML list."""
     if isinstance(entry, str) and is_url(entry.strip()):
-        return Row(line, {"url": entry.strip()})
+        return Row(line, {"url": storable(entry.strip())})
     if not isinstance(entry, dict):
         return Row(line, {}, 'This is no record. Give it named values, such as {"id": 1, "title": "Faust"}.')
-    values = {column_name(name) or name: _as_typed(value) for name, value in entry.items()}
+    names = [column_name(name) or storable(name) for name in entry]
+    values = dict(zip(names, map(_as_typed, entry.values()), strict=True))
     if len(values) < len(entry):
-        names = [column_name(name) or name for name in entry]
         twice = next(name for name in names if names.count(name) > 1)
         return Row(line, values, f"Two of its names both read as '{twice}'. Rename one.")
     return Row(line, values)
@@ -59,9 +63,11 @@ def entry_row(line: int, entry: object) -> Row:
 def _as_typed(value: Any) -> Any:
     """12.50 becomes text, as in a CSV file: stored as a number, it would come back as 12.5."""
     if isinstance(value, str):
-        return _HALF_CHARACTER.sub("\ufffd", value)
+        return storable(value)
     if isinstance(value, float):
         return float(value) if repr(float(value)) == str(value) else str(value)
     if isinstance(value, list):
         return [_as_typed(entry) for entry in value]
-    return {name: _as_typed(entry) for name, entry in value.items()} if isinstance(value, dict) else value
+    if isinstance(value, dict):
+        return {storable(name): _as_typed(entry) for name, entry in value.items()}
+    return value
