@@ -113,6 +113,10 @@ class Step(Kind):
         """Take the changed ones among its editable values. Raise BadInput, with the cure, for one that is unusable."""
         return Correction(changes)
 
+    def implied(self, item: Item, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The editable values that have to follow when a person who was shown `item` wrote `values`."""
+        return {}
+
     def confirmed(self, item: Item, ctx: "Context") -> Mapping[str, Any]:
         """The data that changes because a person approves the item as it stands."""
         return {}

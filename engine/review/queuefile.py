@@ -86,7 +86,8 @@ def read(ctx: Context, item: Item, content: bytes, name: str) -> Reading:
         return Reading(_changed(ctx, item, {}, body), [str(error).split("\n")[0]])
     later = [row for row in ctx.store.items.revisions(item.id) if row["number"] > head["revision"]]
     outdated = head["revision"] > item.revision or any(row["author"] != BY_FILE for row in later)
-    base = replace(item, data=ctx.store.items.data_at(item.id, head["revision"])) if outdated else item
+    written_from = replace(item, data=ctx.store.items.data_at(item.id, head["revision"]))
+    base = written_from if outdated else item
     own = [key for key in decisions.editable(ctx, base) if key != "text"]
     known = [*_FIXED, *own, *_shown(ctx, base)]
     faults = [
@@ -99,7 +100,12 @@ def read(ctx: Context, item: Item, content: bytes, name: str) -> Reading:
         for path in document.values
         if path and path[0] in own and (tag := document.swallowed_tag(path))
     ]
-    changes = _changed(ctx, base, {key: head.get(key) for key in own}, body)
+    # A file that is saved again and again still shows the revision from which it was written.
+    values = {key: head.get(key) for key in own} | {"text": body}
+    for _, step in ctx.about(item).steps():
+        values |= step.implied(written_from, values)
+    text = str(values.pop("text"))
+    changes = _changed(ctx, base, values, text)
     return Reading(changes, [str(fault).split("\n")[0] for fault in faults], outdated, head.get("not_sent") is True)
 
 

@@ -11,6 +11,8 @@ from engine.platforms import images
 from engine.playbook.scope import Scope
 
 REWRITE_PROMPT = "rewrite_v1"
+_LINK = re.compile(r"[a-zA-Z]+:\S+|[\w-]+\.\w\S*")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _MADE_BY = ("prompt_name", "prompt_version", "prompt_hash", "model")
 
 
@@ -50,6 +52,8 @@ class Generate(Step):
 
     async def run(self, item: Item, ctx: Context) -> Outcome:
         url = ctx.render_optional(self.url, url=None)
+        if url and not _LINK.fullmatch(url):
+            raise ItemError(f"The url '{url}' is no link. Mend the record, or leave its cell empty.")
         # The image comes first: a missing file should not cost a model call.
         image = await self._image(ctx)
         data = {
@@ -64,9 +68,7 @@ class Generate(Step):
             written = await self._write(item, ctx, url)
         except Refusal as refusal:
             return Stop("quality_failed", str(refusal), data=data, notes=notes)
-        text = _tidy(written["text"])
-        if url and text and not re.search(rf"{re.escape(url)}(?![\w/%=&#-]|[.?]\w)", text):
-            text = f"{text}\n\n{url}"
+        text = _with_link(_tidy(written["text"]), url)
         return Done(
             data=data | written | {"text": text}, notes=notes, details={name: written[name] for name in _MADE_BY}
         )
@@ -134,12 +136,18 @@ class Generate(Step):
                 data["image"] = self._chosen_image(data.pop("image"), ctx)
             except (BadInput, ItemError) as error:
                 problems.append(str(error))
-        old_url, text = item.data.get("url"), data.get("text", item.text)
-        if "url" in data and old_url:
-            data["text"] = _tidy(text.replace(old_url, data["url"] or ""))
-        elif old_url and old_url not in text:
-            data["url"] = None  # The person took the link out of the text, so it goes out in no other way either.
-        return Correction(data, problems=problems)
+        return Correction(data | self.implied(item, data), problems=problems)
+
+    def implied(self, item: Item, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        old, text = item.data.get("url"), values.get("text", item.text)
+        url = values.get("url", old)
+        if not isinstance(url, str | None):
+            return {}
+        if url == old:
+            # If the person took the link out of the text, it goes out in no other way either.
+            return {"url": None} if url and not _whole(url).search(text) else {}
+        text = _whole(old).sub(lambda _: url or "", text) if old else text
+        return {"text": _with_link(_tidy(text), url)}
 
     def _chosen_image(self, written: str, ctx: Context) -> str:
         root, stored = ctx.playbook.workspace.root, written.removeprefix("../../../")
@@ -162,6 +170,16 @@ def _is_url(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
 
 
+def _whole(url: str) -> re.Pattern[str]:
+    """Finds the link, but not a longer one that starts with it."""
+    return re.compile(rf"{re.escape(url)}(?![\w/%=&#-]|[.?]\w)")
+
+
+def _with_link(text: str, url: str | None) -> str:
+    return f"{text}\n\n{url}" if url and text and not _whole(url).search(text) else text
+
+
 def _tidy(text: str) -> str:
-    """Line ends and trailing spaces as every editor and platform would leave them."""
-    return "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", text)).strip()
+    """Line ends and trailing spaces as every editor and platform would leave them, and no control characters."""
+    lines = re.split(r"\r\n?|[\n\v\f]", _UNPRINTABLE.sub("", text))  # Word and FileMaker break a line with \v.
+    return "\n".join(line.rstrip() for line in lines).strip()
