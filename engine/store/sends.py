@@ -68,8 +68,8 @@ class Sends:
         return self._latest("item_id = :item_id", {"item_id": item_id})
 
     def earlier(self, entry: Entry) -> Send | None:
-        """The latest send of this entry. The same record in a renamed source counts too."""
-        same = "subject = :subject AND action = :action AND (source = :source OR record_digest = :record_digest)"
+        """The latest send of this entry. The same record in a renamed source, or under another key, counts too."""
+        same = "action = :action AND ((subject = :subject AND source = :source) OR record_digest = :record_digest)"
         return self._latest(f"{same} AND {_ACCOUNT}", vars(entry))
 
     def latest(self, platform: str, pipelines: Collection[str]) -> Send | None:

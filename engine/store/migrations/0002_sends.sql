@@ -15,6 +15,7 @@ CREATE TABLE sends (
     sent_at TEXT NOT NULL
 );
 CREATE INDEX sends_by_subject ON sends (subject);
+CREATE INDEX sends_by_record ON sends (record_digest);
 CREATE INDEX sends_by_item ON sends (item_id);
 CREATE INDEX sends_by_time ON sends (sent_at);
 
