@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from engine.base import templating
-from engine.base.cells import Columns, Lacking
+from engine.base.cells import Cell, Columns, Lacking
 from engine.base.errors import ItemError
 from engine.base.files import digest
 from engine.base.frozen import changed
@@ -110,6 +110,7 @@ class Context:
             # What a skipped step would have made is empty, and not unknown.
             values |= {name: None for _, step in self.steps() for name in step.provides()}
             values |= {**self.item.data, "source": Columns(self.item.source, self.used), "platform": self.item.platform}
+            values |= {"text": Cell(self.item.text)} if self.item.text else {}
             for _, step in self.steps():
                 values |= step.exposed(self.item)
         return values | dict(extra)

@@ -37,6 +37,8 @@ def readings(text: str) -> list[float]:
 
 
 def number(text: str) -> int | float:
+    if re.fullmatch(r"\d{1,100}", text):
+        return int(text)  # A float would change the last digits of a long one.
     found = readings(text)
     if len(found) != 1:
         raise _no_number(text, found)
@@ -84,6 +86,14 @@ class Cell(str):
     __le__ = _comparison(operator.le, orders=True)
     __gt__ = _comparison(operator.gt, orders=True)
     __ge__ = _comparison(operator.ge, orders=True)
+
+    def __bool__(self) -> bool:
+        """As false as the 0 or false that JSON would have in its place."""
+        return self.lower() not in ("", "false", "falsch") and readings(self) != [0]
+
+    def __contains__(self, part: object) -> bool:
+        """A title such as 1984 is a number in JSON and YAML, and can stand in a text all the same."""
+        return str(part) in str(self)
 
 
 class Lacking(ItemError):

@@ -39,7 +39,9 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         )
         if repeats or (operator == "**" and (abs(right) > 100 or abs(left) > 1e18)):
             raise ItemError("A template computes a value that is far too large.")
-        return super().call_binop(context, operator, left, right)
+        result = super().call_binop(context, operator, left, right)
+        # 1.10 * 3 is 3.3, and not 3.3000000000000003.
+        return float(f"{result:.15g}") if isinstance(result, float) else result
 
 
 def _printed(value: Any) -> Any:

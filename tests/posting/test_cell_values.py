@@ -1,0 +1,24 @@
+import pytest
+
+from tests.support.shop import BY_RULE, GENERATE, shop
+
+
+def test_a_title_that_is_a_number_is_found_in_the_text(ws):
+    steps = (GENERATE, 'check: {rules: [{require: "source.title in text"}]}', BY_RULE, "publish")
+    shop(ws, steps=steps, title=1984).run()
+    assert ws.published() == ["Neu im Laden: 1984"]
+
+
+@pytest.mark.parametrize(
+    ("template", "cell", "text"),
+    [
+        ("{{ 'lieferbar' if source.cell else 'vergriffen' }}", "0", "vergriffen"),
+        ("{{ 'signiert' if source.cell else 'unsigniert' }}", "FALSCH", "unsigniert"),
+        ("Noch {{ source.cell }}", "0", "Noch 0"),
+        ("{{ source.cell * 3 }}", "1,10", "3.3"),
+        ("{{ source.cell | int }}", "12345678901234567891", "12345678901234567891"),
+    ],
+)
+def test_a_cell_means_what_it_shows(ws, template, cell, text):
+    shop(ws, steps=(f'generate: {{template: "{template}"}}', "check", BY_RULE, "publish"), cell=cell).run()
+    assert ws.published() == [text]
