@@ -55,9 +55,12 @@ class Search(BaseModel):
 
 
 def listed(ctx: Context, search: Search, limit: int, *, oldest_first: bool = False) -> dict[str, Any]:
+    """`total` is None for a search with more than one page: counting its hits would take longer than showing them."""
     listing, wanted = Listing(ctx.store.db, ctx.playbook.name), search.filter(ctx)
-    total = listing.count(wanted)
-    rows = listing.rows(wanted, limit + 1, search.after, oldest_first=oldest_first) if total else []
+    total = None if wanted.words else listing.count(wanted)
+    rows = listing.rows(wanted, limit + 1, search.after, oldest_first=oldest_first) if total != 0 else []
+    if total is None and search.after is None and len(rows) <= limit:
+        total = len(rows)
     items = [row | {name: local(ctx, row[name]) for name in ("updated_at", "time")} for row in rows[:limit]]
     return {"total": total, "items": items, "next": items[-1]["seq"] if len(rows) > limit else None}
 

@@ -26,7 +26,7 @@ class Filter:
     statuses: Sequence[str] = ()
     waits_for: str | None = None
     words: str = ""
-    """An id, or words that must all begin a word of the key, headline or text."""
+    """An id, or words that must all stand in the key, headline or text. The last may be unfinished."""
     between: tuple[datetime, datetime] | None = None
     """When it went out, or is scheduled to."""
 
@@ -62,13 +62,17 @@ class Listing:
     ) -> list[dict[str, Any]]:
         """One page. The next starts `after` the `seq` of this one's last row."""
         where, parameters = self._where(wanted)
+        # Hits come in their order, so the search ends with the page and not with the last of 100,000.
+        key = "item_words.rowid" if "query" in parameters else "seq"
         if after is not None:
-            where += f" AND seq {'>' if oldest_first else '<'} :after"
-        order = "ORDER BY seq" if oldest_first else "ORDER BY seq DESC"
-        sql = f"SELECT {_ROW} FROM items WHERE seq IN (SELECT seq FROM {where} {order} LIMIT :limit) {order}"
+            where += f" AND {key} {'>' if oldest_first else '<'} :after"
+        way = "ASC" if oldest_first else "DESC"
+        page = f"SELECT seq FROM {where} ORDER BY {key} {way} LIMIT :limit"
+        sql = f"SELECT {_ROW} FROM items WHERE seq IN ({page}) ORDER BY seq {way}"
         return list(self._db.rows(sql, parameters | {"after": after, "limit": limit}))
 
     def count(self, wanted: Filter) -> int:
+        """With `words` it has to find every hit."""
         where, parameters = self._where(wanted)
         if wanted.words or wanted.between:
             return int(self._db.value(f"SELECT count(*) FROM {where}", parameters))
@@ -106,8 +110,8 @@ class Listing:
         if wanted.words and self._db.value("SELECT 1 FROM items WHERE id = ?", [wanted.words]):
             where += " AND seq = (SELECT seq FROM items WHERE id = :words)"
         elif wanted.words:
-            # The plus has the list read in its order, and not once for each of what may be 100,000 hits.
-            where += " AND +seq IN (SELECT rowid FROM item_words WHERE item_words MATCH :query)"
+            table = "item_words CROSS JOIN items INDEXED BY items_listed ON seq = item_words.rowid"
+            where += " AND item_words MATCH :query"
             parameters["query"] = _query(wanted.words)
         return f"{table} WHERE {where}", parameters
 
@@ -121,4 +125,6 @@ def _conditions(wanted: Filter) -> str:
 def _query(typed: str) -> str:
     """Only letters and digits get through, so nothing that a person types is FTS syntax."""
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", typed))[:_MOST_WORDS]
-    return " ".join(f'"{word}"*' if len(word) >= _SHORTEST_PREFIX else f'"{word}"' for word in words) or '""'
+    # Each beginning of a word costs a merge of all that it could be, so only the word being typed is one.
+    unfinished = "*" if words and len(words[-1]) >= _SHORTEST_PREFIX else ""
+    return " ".join(f'"{word}"' for word in words or [""]) + unfinished

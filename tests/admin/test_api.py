@@ -79,6 +79,13 @@ def test_lists_page_filter_and_search_and_several_are_decided_at_once(ws, admin)
 
     first = api.get("/api/items?limit=4").json()
     assert (first["total"], found(limit=4), found(after=first["next"])) == (6, [5, 4, 3, 2], [1, 0])
+    some = api.get("/api/items?q=laden&limit=4").json()
+    assert (some["total"], found(q="laden", limit=4), found(q="laden", after=some["next"])) == (
+        None,
+        [5, 4, 3, 2],
+        [1, 0],
+    )
+    assert found(q="laden", day="2027-01-01") == found(q="laden", pipeline="other") == []
     assert found(q="ÜBER größ") == found(q="uber") == found(q=ids[5]) == [5]
     seen = [api.get(f"/api/items/{one}").json()["seen"] for one in ids]
     decisions = [

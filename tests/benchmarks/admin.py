@@ -13,6 +13,7 @@ import re
 import sqlite3
 import statistics
 import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -33,7 +34,7 @@ PATHS = [
     "/items?pipeline=profiles&step=approve",
     "/items?q=wald17+lern",
     "/items?q=laden",
-    "/items?q=sent",
+    "/items?q=laden&status=failed",
     "/review",
     "/review?pipeline=profiles",
     "/calendar",
@@ -135,6 +136,9 @@ def prepared(folder, web, count):
     if not ws.path.exists():
         ws.playbook(PLAYBOOK.replace("URL", f'"{web.url}/p"')).run()
         multiply(ws, count)
+    # An earlier run's crawl is left unfinished, and its server is gone.
+    with closing(sqlite3.connect(ws.storage / "engine.db")) as db, db:
+        db.execute("UPDATE items SET due_at = NULL, waits_for = NULL WHERE pipeline = 'crawl'")
     return ws
 
 

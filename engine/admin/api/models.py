@@ -28,7 +28,8 @@ class Row(BaseModel):
 
 
 class Rows(Shape):
-    total: int
+    total: int | None
+    """Null for a search with `q` that has more than one page."""
     items: list[Row]
     next: int | None
     """Pass it as `after` for the next page. Null on the last."""

@@ -168,6 +168,7 @@ texts:
   The engine does not answer. These figures are out of date.: Die Engine antwortet nicht. Diese Zahlen sind veraltet.
   The engine is working on it.: Der Eintrag wird gerade bearbeitet.
   The name or the password is wrong.: Name oder Passwort ist falsch.
+  The newest hits first: Die neuesten Treffer zuerst
   The password is set, and your other sessions have ended.: Das Passwort ist gesetzt. Ihre anderen Sitzungen sind beendet.
   The playbook has no outputs.: Das Playbook hat keine Ausgaben.
   The saved playbook has a fault: Das gespeicherte Playbook hat einen Fehler
