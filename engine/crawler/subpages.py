@@ -23,6 +23,7 @@ _NO_PAGE = re.compile(
     r"\.(jpe?g|png|gif|svg|webp|ico|tiff?|mp[34]|mov|webm|wav|zip|gz|tar|7z|exe|dmg|docx?|xlsx?|pptx?|od[tsp]|epub|"
     r"css|js|json|xml|rss|ics|vcf|bib|ris)$"
 )
+_HOME = re.compile(r"(/[a-z]{2})?(/(index|home|start|startseite)(\.\w+)?)?/?")
 _MIN_REPEAT = 80
 
 
@@ -51,6 +52,15 @@ def _score(link: Link, page_url: str, prefer: Sequence[str]) -> int:
         return score + 20
     leads_up = not urlsplit(link.url).query and (path.parent if path.stem == "index" else path) in home.parents
     return 0 if leads_up or _ROUTINE.search(words) else score
+
+
+def is_above(url: str, page_url: str) -> bool:
+    """Whether this is the home page of a page's site, or a section in which the page lies."""
+    if site_of(url) != site_of(page_url) or urlsplit(url).query or likeness(url) == likeness(page_url):
+        return False
+    path, own = (PurePosixPath(urlsplit(one).path.lower() or "/") for one in (url, page_url))
+    section = path.parent if path.stem == "index" else path.with_suffix("") if path.suffix else path
+    return section in own.parents or bool(_HOME.fullmatch(str(path)))
 
 
 def joined_pages(pages: Sequence[Page]) -> dict[str, Any]:

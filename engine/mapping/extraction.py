@@ -12,7 +12,7 @@ from engine.mapping.asking import Asker, record
 from engine.mapping.evidence import Evidence, parts_of
 from engine.mapping.fields import Field, fields_of, waves
 from engine.mapping.selectors import Reader
-from engine.mapping.standing import is_confirmed, layer, standings
+from engine.mapping.standing import correction_of, is_confirmed, layer, standings
 from engine.model.question import Question
 
 _SHAPING = {"ask", "select", "attr", "jsonld", "pattern", "type", "choices", "verbatim"}
@@ -130,13 +130,22 @@ class Extraction:
         old, marks = self._raws.get(task.name, {}), task.marks
         raw = {**asdict(found), **marks, "type": task.field.type}
         raw["failed"] = old.get("failed", 0) + 1 if found.failed else None
-        same = (old.get("value"), bool(old.get("problem"))) == (found.value, bool(found.problem))
-        same = same and (found.value is not None or old.get("suggestion") == found.suggestion)
         # With the same page and options, another answer comes from a person's correction of a field that it needs.
         follows = old.get("basis") == task.basis and old.get("given") != marks["given"]
         fresh = digest([found.value, found.suggestion, bool(found.problem)])[:12]
-        raw["edition"] = old["edition"] if old and (same or follows) else fresh
+        raw["edition"] = old["edition"] if old and (follows or self._is_same(task, old, found)) else fresh
         return {key: value for key, value in raw.items() if value is not None}
+
+    def _is_same(self, task: _Task, old: Mapping[str, Any], found: Found) -> bool:
+        """Whether a new answer is no news to a person who has seen the old one."""
+        data = self._item.data
+        if found.value is not None or "value" in old:
+            return (old.get("value"), bool(old.get("problem"))) == (found.value, bool(found.problem))
+        if correction_of(data, task.name):
+            return bool(old["type"] == task.field.type)
+        if is_confirmed(data, task.name) and data["confirmed"][task.name]["value"] is not None:
+            return False  # The approved value outlasted an empty answer, but its evidence is from an older page.
+        return not found.problem or (bool(old.get("problem")) and old.get("suggestion") == found.suggestion)
 
 
 def _with_rules(raw: Mapping[str, Any], field: Field) -> dict[str, Any]:

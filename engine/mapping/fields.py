@@ -11,6 +11,7 @@ import pydantic
 from engine.context import Context
 from engine.kinds import Options, Step
 from engine.mapping.linking import EntityList
+from engine.playbook.scope import Scope
 
 FieldType = Literal["text", "integer", "number", "date", "boolean", "url", "email", "choice", "list"]
 WAYS = ("ask", "select", "jsonld", "pattern")
@@ -89,8 +90,27 @@ class DeclaresFields(Step):
         """The entity lists that those fields name, by type."""
 
 
+class Translates(Step):
+    """A step from whose options others learn into which languages a pipeline's fields are translated."""
+
+    @property
+    @abstractmethod
+    def targets(self) -> list[str]:
+        """The languages."""
+
+
+def targets_of(steps: Iterable[Step]) -> list[str]:
+    return [language for step in steps if isinstance(step, Translates) for language in step.targets]
+
+
 def declared_by(steps: Iterable[Step]) -> dict[str, Field]:
     return {name: field for step in steps if isinstance(step, DeclaresFields) for name, field in step.declared.items()}
+
+
+def refuse_after_text(step: Step, scope: Scope) -> None:
+    """For a step that judges or changes values: a text that is written before it would keep what it puts in doubt."""
+    if writer := next((earlier.kind for earlier in scope.earlier if earlier.changes_text), None):
+        scope.fault(f"'{step.kind}' comes too late, since '{writer}' has written the text. Move it before '{writer}'.")
 
 
 def fields_of(ctx: Context, pipeline_name: str | None = None) -> dict[str, Field]:

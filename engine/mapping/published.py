@@ -31,7 +31,8 @@ def profiles(ctx: Context, pipeline_name: str, ids: Sequence[str] | None = None)
         found = standings(item.data)
         sure = {name: found[name] for name in fields if name in found and found[name].sure is not None}
         values = [
-            _value(name, one, labels[name], linked(fields[name].entity, one.entities)) for name, one in sure.items()
+            _value(name, one, labels[name], linked(fields[name].entity, one.entities) if one.linked else [])
+            for name, one in sure.items()
         ]
         texts = layer(item.data, "texts")
         if values or (texts and not fields):
@@ -58,7 +59,11 @@ def stamp(ctx: Context, pipeline_names: Iterable[str]) -> str:
 
 
 def _value(name: str, one: Standing, labels: Mapping[str, str], entities: list[Entity]) -> Value:
-    return Value(name, one.type, labels, one.value, one.translations, one.quote, one.url, entities, one.corrected)
+    ids = {entity.id for entity in entities}
+    linked = [entry for entry, id in one.linked.items() if id in ids] if entities else ()
+    return Value(
+        name, one.type, labels, one.value, one.translations, one.quote, one.url, entities, one.corrected, linked
+    )
 
 
 def _titles(item: Item, sure: Mapping[str, Standing], language: str) -> dict[str, str]:

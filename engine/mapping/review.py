@@ -8,7 +8,7 @@ from engine.base.errors import suggest
 from engine.kinds import Correction, Item
 from engine.mapping import body
 from engine.mapping.fields import Field
-from engine.mapping.standing import Data, doubts_of, layer, standings
+from engine.mapping.standing import Data, doubts_of, is_confirmed, layer, standings
 from engine.mapping.values import Unusable, tidy, typed
 
 _BESIDE_VALUE = ("suggestion", "why", "quote", "page")
@@ -28,6 +28,16 @@ def sections(data: Data) -> dict[str, dict[str, Any]]:
     return {
         "doubts": doubts,
         "fields": {name: one.value for name, one in standings(data).items() if name not in doubts},
+    }
+
+
+def approved_before(data: Data) -> dict[str, Any]:
+    """What a person last approved, for the fields in which the page has changed since."""
+    seen = layer(data, "confirmed")
+    return {
+        name: seen[name]["value"]
+        for name, raw in layer(data, "raw").items()
+        if name in seen and not is_confirmed(data, name) and raw.get("value") != seen[name]["value"]
     }
 
 

@@ -31,7 +31,8 @@ class Standing:
     quote: str | None = None
     url: str | None = None
     verdict: Data = field(default_factory=dict)
-    entities: list[str] = field(default_factory=list)
+    linked: dict[str, str] = field(default_factory=dict)
+    """The id of each entry that has one."""
     translations: dict[str, Any] = field(default_factory=dict)
     corrected: bool = False
     doubts: list[str] = field(default_factory=list)
@@ -43,6 +44,10 @@ class Standing:
     def sure(self) -> Any:
         """The value that the public may see."""
         return None if self.doubts else self.value
+
+    @property
+    def entities(self) -> list[str]:
+        return list(self.linked.values())
 
     @property
     def entries(self) -> list[Any]:
@@ -85,22 +90,31 @@ def _stand(name: str, data: Data, found: dict[str, Standing]) -> Standing:
     if name in layer(data, "linked"):
         _add_links(one, overlaid(data, "linked", "corrected_links", name), settled=bool(seen))
     if name in layer(data, "translated") or name in layer(data, "corrected_translations"):
-        _add_translations(one, overlaid(data, "translated", "corrected_translations", name), raw)
+        _add_translations(one, data, name)
     found[name] = one
     return one
 
 
 def _add_links(one: Standing, links: Data, *, settled: bool) -> None:
-    for link in filter(None, (links.get(str(entry)) for entry in one.entries)):
+    for entry in map(str, one.entries):
+        link = layer(links, entry)
         if link.get("doubt") and not settled:
             (one.remarks if one.corrected else one.doubts).append(link["doubt"])
         if link.get("id") and not link.get("doubt"):
-            one.entities.append(link["id"])
+            one.linked[entry] = link["id"]
 
 
-def _add_translations(one: Standing, translations: Data, raw: Data) -> None:
-    for language, translation in translations.items():
-        if not translates(translation, one.value, raw):
+def _add_translations(one: Standing, data: Data, name: str) -> None:
+    raw = data["raw"][name]
+    for language, typed in layer(layer(data, "corrected_translations"), name).items():
+        if typed["value"] and one.value is not None and is_overtaken(typed, one, raw):
+            text = "; ".join(typed["value"]) if isinstance(typed["value"], list) else typed["value"]
+            one.remarks.append(
+                f"The page's value has changed since its translation into '{language}' was corrected by hand to "
+                f"\"{text}\". Check the new one under 'translations'."
+            )
+    for language, translation in translations_of(data, name, one).items():
+        if not translates(translation, one, raw):
             continue
         if translation.get("doubt"):
             one.remarks.append(translation["doubt"])
@@ -113,9 +127,29 @@ def overlaid(data: Data, made: str, corrected: str, name: str) -> dict[str, Any]
     return {**layer(layer(data, made), name), **layer(layer(data, corrected), name)}
 
 
-def translates(translation: Data, value: Any, raw: Data) -> bool:
-    """A person's translation is tied to a value only by the approval, since they may correct both at one sitting."""
-    return bool(translation["of"] == value if "of" in translation else translation["edition"] == raw["edition"])
+def translations_of(data: Data, name: str, one: Standing) -> dict[str, Any]:
+    """By language: the model's, with a person's over them unless the page has overtaken those."""
+    typed = layer(layer(data, "corrected_translations"), name)
+    kept = {language: entry for language, entry in typed.items() if not is_overtaken(entry, one, data["raw"][name])}
+    return {**layer(layer(data, "translated"), name), **kept}
+
+
+def translates(translation: Data, one: Standing, raw: Data) -> bool:
+    """A person's translation is tied to a value only by the approval, since they may correct both at one sitting.
+
+    It outlasts a new answer that merely follows from their correction of another field.
+    """
+    if one.value is None:
+        return False
+    same_edition = translation.get("edition") == raw["edition"]
+    if "of" not in translation:
+        return bool(same_edition)
+    return bool(translation["of"] == one.value or (same_edition and translation["value"] and not one.corrected))
+
+
+def is_overtaken(typed: Data, one: Standing, raw: Data) -> bool:
+    """Whether a person's translation is that of a value which the page no longer gives."""
+    return typed.get("edition") != raw["edition"] and not translates(typed, one, raw)
 
 
 def correction_of(data: Data, name: str) -> Data | None:
@@ -144,9 +178,10 @@ def _corrected(raw: Data, typed: Data) -> Standing:
     if one.value is not None and one.value == raw.get("value"):
         one.quote, one.url = raw.get("quote"), raw.get("url")
     elif typed["edition"] != raw["edition"] and one.value != raw.get("value"):
-        one.suggestion = raw.get("value")
-        now = "no longer gives a value" if one.suggestion is None else "now gives what stands as the suggestion"
-        one.remarks.append(f"This was corrected by hand, and the page {now}. Check that the correction still holds.")
+        one.suggestion, now = raw.get("value"), "the page now gives what stands as the suggestion"
+        if one.suggestion is None:
+            now = "no value could be read this time" if raw.get("problem") else "the page no longer gives a value"
+        one.remarks.append(f"This was corrected by hand, and {now}. Check that the correction still holds.")
     return one
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.kinds import Correction, Item
 from engine.mapping.fields import Field
-from engine.mapping.standing import Data, Standing, layer, overlaid, standings, translates
+from engine.mapping.standing import Data, Standing, is_overtaken, layer, standings, translates, translations_of
 from engine.mapping.values import Unusable, typed
 
 Layer = dict[str, dict[str, Any]]
@@ -27,12 +27,16 @@ def shaped_like(original: Any, answer: Any) -> Any:
     return texts if isinstance(original, list) else texts[0]
 
 
-def still_valid(data: Data, found: Mapping[str, Standing]) -> Layer:
-    """A person's translations, less those of a value that has changed since."""
+def still_valid(data: Data, found: Mapping[str, Standing], *, or_overtaken: bool = False) -> Layer:
+    """A person's translations, less those of a value that has changed since.
+
+    One that the page has overtaken is stored until the next approval, so that the person is shown it.
+    """
     valid: Layer = {}
     for name, entries in layer(data, "corrected_translations").items():
-        for language, entry in entries.items():
-            if name in found and translates(entry, found[name].value, data["raw"][name]):
+        for language, entry in entries.items() if name in found else ():
+            one, raw = found[name], data["raw"][name]
+            if translates(entry, one, raw) or (or_overtaken and is_overtaken(entry, one, raw)):
                 valid.setdefault(name, {})[language] = entry
     return valid
 
@@ -40,8 +44,8 @@ def still_valid(data: Data, found: Mapping[str, Standing]) -> Layer:
 def sections(data: Data) -> dict[str, Any]:
     """For the queue file. It does not change while a person corrects the values, whose file may still be open."""
     shown: Layer = {}
-    for name in layer(data, "raw"):
-        for language, entry in overlaid(data, "translated", "corrected_translations", name).items():
+    for name, one in standings(data).items():
+        for language, entry in translations_of(data, name, one).items():
             shown.setdefault(language, {})[name] = entry.get("value")
     return {"translations": shown} if shown else {}
 
@@ -80,8 +84,8 @@ def confirmed(data: Data) -> dict[str, Any]:
         for language, entry in entries.items():
             if entry.get("doubt") and name in found and entry["of"] == found[name].value:
                 own.setdefault(name, {}).setdefault(language, {"value": None})
-    tied = {
-        name: {language: {"value": entry["value"], "of": found[name].value} for language, entry in entries.items()}
-        for name, entries in own.items()
-    }
+    tied: Layer = {}
+    for name, entries in own.items():
+        tie = {"of": found[name].value, "edition": data["raw"][name]["edition"]}
+        tied[name] = {language: {"value": entry["value"], **tie} for language, entry in entries.items()}
     return {"corrected_translations": tied or None}

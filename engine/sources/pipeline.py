@@ -5,7 +5,7 @@ from engine.base.errors import suggest
 from engine.context import Context
 from engine.kinds import Record, Source
 from engine.mapping import published
-from engine.mapping.fields import fields_of
+from engine.mapping.fields import fields_of, targets_of
 from engine.mapping.profile import Profile
 from engine.playbook.scope import Scope
 
@@ -37,7 +37,12 @@ class FinishedProfiles(Source):
 
     async def read(self, ctx: Context) -> Sequence[Record]:
         names, language = fields_of(ctx, self.pipeline), ctx.playbook.settings.language
-        return [Record(one.key, _values(one, names, language)) for one in published.profiles(ctx, self.pipeline)]
+        others = targets_of(stage.step(None) for stage in ctx.playbook.pipelines[self.pipeline].stages)
+        records: dict[str, Record] = {}
+        # Two list pages can yield the same page, which is still worth one post.
+        for one in published.profiles(ctx, self.pipeline):
+            records.setdefault(one.key, Record(one.key, _values(one, names, language, others)))
+        return list(records.values())
 
     def identity(self) -> str:
         return f"pipeline:{self.pipeline}"
@@ -54,12 +59,12 @@ def _feeder(written: Any) -> str | None:
     return str(source["pipeline"]) if isinstance(source, dict) and "pipeline" in source else None
 
 
-def _values(profile: Profile, names: Collection[str], language: str) -> dict[str, Any]:
+def _values(profile: Profile, names: Collection[str], language: str, others: Collection[str]) -> dict[str, Any]:
     values = dict.fromkeys(names) | {value.name: value.value for value in profile.values}
-    languages = {*profile.texts, *(other for value in profile.values for other in value.translations)} - {language}
+    languages = {*others, *profile.texts, *(other for value in profile.values for other in value.translations)}
     translations = {
         other: dict.fromkeys(names) | {value.name: value.translations.get(other) for value in profile.values}
-        for other in sorted(languages)
+        for other in sorted(languages - {language})
     }
     own = {"id": profile.id, "url": profile.url, "title": profile.titles[language], "text": profile.texts.get(language)}
     return {"translations": translations, **own, **values, "title": own["title"]}

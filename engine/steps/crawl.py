@@ -10,8 +10,8 @@ from engine.base.errors import BadInput
 from engine.base.files import digest
 from engine.context import Context
 from engine.crawler.addresses import site_of
-from engine.crawler.page import Forbidden, Page, Passing
-from engine.crawler.subpages import joined_pages, promising
+from engine.crawler.page import Forbidden, Gone, Page, Passing
+from engine.crawler.subpages import is_above, joined_pages, promising
 from engine.kinds import Done, Item, ItemError, Outcome
 from engine.playbook.scope import Scope
 from engine.steps.visiting import Visiting, check_selector, shown_page
@@ -60,6 +60,7 @@ class Crawl(Visiting):
 
     async def visit(self, item: Item, ctx: Context, since: datetime | None) -> Outcome:
         main = self._entry(item, ctx) or await self.open(self.address(item, ctx), ctx, since)
+        self._refuse_if_sent_up(item, ctx, main)
         if not main.text:
             cure = "Check the URL." if self.browser else "If scripts fill it, add `browser: true` to the crawl step."
             raise ItemError(f"{shown_page(main.url)} has no text. {cure}")
@@ -78,6 +79,14 @@ class Crawl(Visiting):
 
     def as_before(self, until: datetime | None, reason: str) -> Outcome:
         return Done(details={"refresh_failed": reason})
+
+    def _refuse_if_sent_up(self, item: Item, ctx: Context, main: Page) -> None:
+        """Many sites send the visitors of a deleted page to their home page, whose facts are not the profile's."""
+        before = item.data.get("page")
+        if not before or before["url"] == shown_page(main.url) or before["title"] == main.title:
+            return
+        if is_above(main.url, self.address(item, ctx)):
+            raise Gone(f"{before['url']} now leads to {main.url}, so it seems to be gone.")
 
     def _entry(self, item: Item, ctx: Context) -> Page | None:
         if self.url or not item.parent or not item.source.get(ENTRY):

@@ -125,7 +125,8 @@ class Extract(DeclaresFields):
 
     def shown(self, item: Item, ctx: Context) -> Mapping[str, Any]:
         if self._reviews(item, ctx):
-            return {"page": layer(item.data, "page").get("url")}
+            before = review.approved_before(item.data)
+            return {"page": layer(item.data, "page").get("url")} | ({"approved_before": before} if before else {})
         return {"left_out": review.doubt_entries(item.data)} if self._is_first else {}
 
     def editable(self, item: Item, ctx: Context) -> Mapping[str, Any]:

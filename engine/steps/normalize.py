@@ -7,6 +7,7 @@ from engine.context import Context
 from engine.kinds import Correction, Done, Item, Outcome, PromptName, Stale, Step
 from engine.mapping import links
 from engine.mapping.asking import ENTITIES, Asker, fraction, record
+from engine.mapping.fields import refuse_after_text
 from engine.mapping.links import Mention
 from engine.mapping.standing import layer, without
 from engine.model.settings import ModelSettings
@@ -38,6 +39,7 @@ class Normalize(Step):
     """Another model's name, or the model settings that differ here."""
 
     def load(self, scope: Scope) -> None:
+        refuse_after_text(self, scope)
         if self.review > self.auto_link and "review" in self.model_fields_set:
             scope.at("review").fault(f"'review' must not be above 'auto_link', which is {self.auto_link:g}.")
         if self.use_model and scope.settings.model.overridden(self.model).name:

@@ -6,11 +6,11 @@ from engine.base import templating
 from engine.context import Context
 from engine.kinds import BadInput, Done, Item, ItemError, Outcome, Step
 from engine.mapping.body import escape, forms, relaxed
-from engine.mapping.fields import fields_of
+from engine.mapping.fields import fields_of, targets_of
 from engine.mapping.spelling import written
 from engine.mapping.standing import Standing, confirmation, layer, standings
 from engine.playbook.scope import Scope
-from engine.steps.translate import Language, Translate
+from engine.steps.translate import Language
 
 _TABLE = """\
 | | |
@@ -51,8 +51,7 @@ class Render(Step):
         if files and own not in files and not scope.trusting:
             inside.fault(f"There is no template for the playbook's own language, '{own}'. Add one.")
         texts = {language: inside.at(language).template_file(scope.path(file)) for language, file in files.items()}
-        translated = (language for step in scope.earlier if isinstance(step, Translate) for language in step.to)
-        for language in (own, *translated, *self.languages, *files) if files else ():
+        for language in (own, *targets_of(scope.earlier), *self.languages, *files) if files else ():
             # An unseen space after {% %} would leave an empty line, which ends a Markdown table or list.
             self._templates[language] = re.sub(r"(?m)(?<=%\})[ \t]+$", "", texts.get(language) or texts.get(own) or "")
 

@@ -5,10 +5,10 @@ from pydantic import Field
 
 from engine.base.files import digest
 from engine.context import Context
-from engine.kinds import Correction, Done, Item, Outcome, PromptName, Stale, Step
+from engine.kinds import Correction, Done, Item, Outcome, PromptName, Stale
 from engine.mapping import survival, translations
 from engine.mapping.asking import TRANSLATION, Asker, record
-from engine.mapping.fields import declared_by, fields_of
+from engine.mapping.fields import Translates, declared_by, fields_of, refuse_after_text
 from engine.mapping.standing import Standing, layer, standings, without
 from engine.mapping.values import Unusable
 from engine.model.question import TooLong
@@ -21,7 +21,7 @@ Wanted = dict[tuple[str, str], dict[str, Any]]
 _LONGEST_NAME = 8
 
 
-class Translate(Step):
+class Translate(Translates):
     """Translates the fields that say `translate: true`, in one request, with the whole profile as context.
 
     Code checks that names, URLs, numbers and abbreviations survive, and that none is added. A translation that fails
@@ -46,7 +46,12 @@ class Translate(Step):
     model: ModelSettings | str | None = None
     """Another model's name, or the model settings that differ here."""
 
+    @property
+    def targets(self) -> list[str]:
+        return self.to
+
     def load(self, scope: Scope) -> None:
+        refuse_after_text(self, scope)
         if scope.settings.language in self.to and not scope.trusting:
             own = scope.settings.language
             scope.at("to").fault(f"'{own}' is the playbook's own language. Set `language:` at the top to the pages'.")
@@ -57,7 +62,7 @@ class Translate(Step):
 
     async def run(self, item: Item, ctx: Context) -> Outcome:
         asker, found = self._asker(ctx), standings(item.data)
-        typed = translations.still_valid(item.data, found)
+        typed = translations.still_valid(item.data, found, or_overtaken=True)
         wanted = self._wanted(item, asker, found)
         stale, names = _stale(item, wanted), self._names(found, ctx)
         reply = await self._ask(asker, stale, found, names) if stale else {}

@@ -9,7 +9,7 @@ from engine.context import Context
 from engine.kinds import Done, Item, Outcome, PromptName, Stale, Step
 from engine.mapping.asking import VALIDATION, Asker, fraction, record
 from engine.mapping.evidence import Evidence
-from engine.mapping.fields import declared_by, fields_of
+from engine.mapping.fields import declared_by, fields_of, refuse_after_text
 from engine.mapping.standing import correction_of, is_confirmed, layer, without
 from engine.mapping.values import tidy
 from engine.model.question import Question
@@ -45,6 +45,7 @@ class Validate(Step):
     """Another model's name, or the model settings that differ here."""
 
     def load(self, scope: Scope) -> None:
+        refuse_after_text(self, scope)
         if any(field.ask for field in declared_by(scope.earlier).values()):
             scope.needs_model(self.model)
 

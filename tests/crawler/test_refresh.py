@@ -103,3 +103,15 @@ def test_a_saved_page_is_read_again_when_it_changes(crawl, ws):
         ws.write("seiten/labor.html", f"<p>{text}")
         ws.run()
         assert [item.data["page"]["text"] for item in crawl.items()] == [text]
+
+
+@pytest.mark.parametrize(("target", "gone"), [("/", True), ("/de/", True), ("/lab/", True), ("/lab/neu", False)])
+def test_a_page_that_now_leads_to_the_home_page_or_its_section_is_gone(crawl, ws, web, target, gone):
+    ws.set_time("2027-01-01")
+    web.pages |= {"/lab/moor": "<title>Moor</title><p>Alt", target: "<title>Uni</title><p>Anderes"}
+    crawl("/lab/moor", steps=APPROVED)
+    web.pages["/lab/moor"] = web.redirect(target, 301)
+    ws.pass_time(days=31)
+    ws.run()
+    (item,) = crawl.items()
+    assert ("Anderes" in item.data["page"]["text"], len(ws.files("pending"))) == (not gone, gone)

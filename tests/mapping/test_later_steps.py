@@ -176,3 +176,20 @@ def test_a_space_after_a_tag_leaves_no_empty_line(campus):
     campus.ws.write("p.md", "- a\n{% if fields.title %} \n- b\n{% endif %}\t\n- c")
     campus.playbook("title: {select: h1}", "render: p.md").run()
     assert campus.ws.item()["text"] == "- a\n- b\n- c"
+
+
+@pytest.mark.parametrize("late", ["validate", "normalize", "translate: [en]"])
+def test_a_step_that_raises_doubts_cannot_follow_the_text(campus, late):
+    (fault,) = campus.playbook("leader: {ask: Wer}", "render", late).faults()
+    assert "Move it before 'render'" in fault
+
+
+def test_a_profile_without_a_translation_still_has_that_language_for_a_post(campus):
+    ws = campus.playbook("title: {select: h1}\nsummary: {ask: Was, translate: true}", "translate: [en]")
+    post = "{{ source.translations.en.summary or source.title }}"
+    ws.change(
+        "pipelines:\n",
+        f"pipelines:\n  posts: {{source: {{pipeline: projects}}, steps: [generate: {{template: '{post}'}}]}}\n",
+    )
+    assert ws.run() == 0
+    assert ws.item(pipeline="posts")["text"] == "Lernkompass"

@@ -240,3 +240,53 @@ def test_a_correction_is_dropped_with_a_new_review_when_its_field_gets_another_t
     pending.answers["leader"] = ("2026-03-01", "1. März 2026")
     pending.refresh()
     assert pending.ws.item(status="rendered")["fields"]["leader"]["value"] == "2026-03-01"
+
+
+OWN_TRANSLATION = ("summary: An aid to planning.", "summary: My own words.")
+
+
+def test_a_persons_translation_outlasts_a_new_answer_that_follows_from_their_correction(pending):
+    pending.ws.change("verbatim: false", "verbatim: false, trust: model")
+    pending.answers["summary"] = ("Eine Hilfe von Ben.", HELPS)
+    assert pending.review(("leader: Ada Muster", "leader: Ben Probe"), OWN_TRANSLATION) == 0
+    (profile,) = pending.profiles()
+    assert "Eine Hilfe von Ben." in profile.texts["de"] and "My own words." in profile.texts["en"]
+    assert ("translate", "summary") not in pending.calls
+
+
+def test_a_persons_translation_comes_up_for_review_when_the_pages_value_changes(pending):
+    pending.review(OWN_TRANSLATION)
+    pending.answers["summary"], pending.translations["summary"] = ("Etwas Neues.", HELPS), "Something new."
+    pending.refresh("Start war", "Beginn war")
+    assert 'corrected by hand to "My own words."' in pending.doubts()["summary"]
+    file = pending.ws.file("pending").read_text()
+    assert "summary: Something new." in file and "approved_before:\n  summary: Eine Hilfe zum Planen." in file
+    assert "My own words." in pending.profiles()[0].texts["en"]
+    assert pending.review() == 0
+    assert (pending.ws.statuses(), pending.doubts()) == (["approved"], {})
+    assert "Something new." in pending.profiles()[0].texts["en"]
+
+
+def test_an_emptied_value_takes_its_translation_along(pending):
+    assert pending.review(("value: Eine Hilfe zum Planen.", "value:"), OWN_TRANSLATION) == 0
+    assert "My own words." not in repr(pending.profiles())
+
+
+@pytest.mark.parametrize(
+    ("edits", "answer", "funding"),
+    [([("    value:\n", "    value: 5\n")], (888000, "Es gibt 888.000 Euro"), 5), ([], (None, None), None)],
+)
+def test_a_page_that_still_gives_no_value_brings_no_new_review(pending, edits, answer, funding):
+    pending.review(*edits)
+    pending.answers["funding"] = answer
+    assert pending.refresh("Start war", "Beginn war")
+    assert (pending.ws.statuses(), pending.doubts(), pending.public().get("funding")) == (["approved"], {}, funding)
+
+
+def test_an_approved_value_that_outlasted_an_empty_answer_does_not_outlast_a_changed_page(pending):
+    pending.answers["summary"] = (None, None)
+    pending.review(("leader: Ada Muster", "leader: Ben Probe"))
+    pending.refresh(HELPS, "ist beendet")
+    assert "approved_before:\n  summary: Eine Hilfe" in pending.ws.file("pending").read_text()
+    pending.review()
+    assert "summary" not in pending.public()

@@ -198,3 +198,12 @@ def test_the_search_finds_in_python_what_it_finds_in_the_browser(ws):
         "uth": "archiv",
     }.items():
         assert [profile.key for profile in search(projects, query)] == [f"{key}.html"]
+
+
+def test_a_linked_entry_of_a_list_shows_once_however_the_page_spells_it(campus):
+    campus.web.pages["/p"] += "<ul><li>Uni Talheim<li>Stadtwerke Moorfeld</ul>"
+    ws = campus.playbook("partners: {select: li, type: list, entity: university}", "normalize", approve=None)
+    ws.change("pipelines:", "outputs: [site: {from: [projects], to: public}]\npipelines:")
+    assert ws.run() == 0
+    shown = [one.text() for one in parsed(ws, "de/projects/1-*").css("dd")]
+    assert shown == ["Universität Talheim", "Stadtwerke Moorfeld"]

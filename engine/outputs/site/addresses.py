@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 from engine.base.files import digest
@@ -45,6 +46,7 @@ def web_address(text: object) -> str | None:
     return re.sub(r"(?<=://)[^/?#]*@", "", text, count=1) if "@" in text.split("/")[2] else text
 
 
+@lru_cache(maxsize=4096)
 def _file(key: str) -> str:
     try:
         parts = urlsplit(key)

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from xml.sax.saxutils import escape
 
+from markupsafe import Markup
+
 from engine.base.files import digest
 from engine.mapping.profile import Entity, Profile
 from engine.mapping.spelling import written
@@ -25,8 +27,10 @@ File = tuple[str, bytes]
 def site_files(plan: Plan, theme: Theme, profiles: Sequence[Profile]) -> Iterator[File]:
     yield from theme.assets().items()
     pages, words = [], {profile.id: indexed(profile) for profile in profiles}
+    paths, filters = addresses.profile_addresses(profiles), filter_names(profiles, plan.filters)
+    html: dict[str, Markup] = {}
     for language in plan.languages:
-        tree = _Tree(plan, theme, profiles, language)
+        tree = _Tree(Views(plan, language, theme.strings(language), html), theme, profiles, paths, filters)
         if language == plan.languages[0]:
             yield "index.html", tree.entrance()
         for name, content in tree.files(words):
@@ -39,10 +43,11 @@ def site_files(plan: Plan, theme: Theme, profiles: Sequence[Profile]) -> Iterato
 class _Tree:
     """The pages of one language. Each has the same address in every tree."""
 
-    def __init__(self, plan: Plan, theme: Theme, profiles: Sequence[Profile], language: str) -> None:
-        self.plan, self.language, self.strings = plan, language, theme.strings(language)
-        self.views = views = Views(plan, language, self.strings)
-        self.filters, pages = filter_names(profiles, plan.filters), addresses.profile_addresses(profiles)
+    def __init__(
+        self, views: Views, theme: Theme, profiles: Sequence[Profile], pages: Mapping[str, str], filters: Sequence[str]
+    ) -> None:
+        self.views, self.filters, language = views, filters, views.language
+        self.plan, self.language, self.strings = views.plan, language, views.strings
         self.cards = {profile.id: views.card(profile, pages[profile.id]) for profile in profiles}
         self.profiles = sorted(profiles, key=lambda one: (fold(self.cards[one.id].title), pages[one.id]))
         self.entities: dict[str, dict[str, tuple[Entity, dict[str, None]]]] = defaultdict(dict)

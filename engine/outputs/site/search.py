@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from engine.mapping.profile import Profile
 
 _MARKS = re.compile("[\u0300-\u036f\u00ad]")
-_WRITTEN_OUT = re.compile("(?<=[aou])e+")
+_WRITTEN_OUT = re.compile("e(?<=[aou]e)e*")  # With a letter first, the search skips from one e to the next.
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -23,7 +23,7 @@ def words(text: str) -> list[str]:
 
 def indexed(profile: Profile) -> str:
     """The folded words of every value in every language, and of its entities' names and aliases, each once."""
-    return " ".join(dict.fromkeys(words(" ".join(_texts(profile)))))
+    return " ".join(dict.fromkeys(words(" ".join(dict.fromkeys(_texts(profile))))))
 
 
 def matches(query: str, index: str) -> bool:

@@ -1,5 +1,6 @@
 """A site's templates, interface strings and assets: the built-in ones, under those of the user's theme."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -8,8 +9,10 @@ from traceback import extract_tb
 from typing import Any
 
 import jinja2
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import escape
 
 from engine.base import yamlfile
 from engine.base.errors import BadInput, Fault, suggest
@@ -20,10 +23,30 @@ BUNDLED = Path(__file__).parent / "theme"
 LOGOS = ("assets/logo.svg", "assets/logo.png")
 CUSTOM_STYLE = "assets/custom.css"
 MAX_FILES = 500
+_NEEDS_ESCAPING = re.compile("[&<>'\"]").search
+
+
+class _Compiler(CodeGenerator):
+    """Prints through `_Sandbox.escaped`."""
+
+    def _output_child_pre(self, node: Any, frame: Frame, finalize: Any) -> None:
+        if frame.eval_ctx.autoescape and not frame.eval_ctx.volatile and finalize.src is None:
+            self.write("environment.escaped(")
+        else:
+            super()._output_child_pre(node, frame, finalize)
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
     """Jinja's checks of each look-up and call would take half of a build. Plain data and macros need none."""
+
+    code_generator_class = _Compiler
+
+    @staticmethod
+    def escaped(value: Any) -> str:
+        """Most of what a page prints has nothing to escape, and is spared the cost of becoming Markup."""
+        if type(value) is str and not _NEEDS_ESCAPING(value):
+            return value
+        return str(value) if type(value) is int else escape(value)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if type(obj) is dict and attribute in obj:

@@ -1,7 +1,7 @@
 """Profiles and entities as the templates see them, in one language."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
@@ -14,7 +14,6 @@ from engine.mapping.profile import Entity, Profile, Value
 from engine.mapping.spelling import written
 from engine.outputs.site.addresses import entity_address, web_address
 from engine.outputs.site.plan import Plan
-from engine.outputs.site.search import fold
 
 _SUMMARIES = ("summary", "description", "zusammenfassung", "beschreibung", "kurzbeschreibung")
 _LONG = 120
@@ -66,9 +65,11 @@ class Views:
     plan: Plan
     language: str
     strings: Mapping[str, str]
+    html: dict[str, Markup] = field(default_factory=dict)
+    """By Markdown. The languages share it, since a text without a translation is the same in all."""
 
     def pick(self, texts: Mapping[str, str]) -> str:
-        return self.plan.pick(texts, self.language)
+        return texts.get(self.language) or self.plan.pick(texts, self.language)
 
     def category(self, name: str) -> str:
         return self.pick(self.plan.categories[name]) or _worded(name)
@@ -106,12 +107,18 @@ class Views:
 
     def text(self, profile: Profile) -> Markup:
         """The page has its own title, so the text loses an opening one and holds no other of that rank."""
-        tokens = _MARKDOWN.parse(self.pick(profile.texts))
+        markdown = self.pick(profile.texts)
+        if markdown in self.html:
+            return self.html[markdown]
+        tokens = _MARKDOWN.parse(markdown)
         if tokens and tokens[0].tag == "h1":
             del tokens[:3]
         for token in tokens:
             token.tag = "h2" if token.tag == "h1" else token.tag
-        return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+        html = Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+        if sum(self.plan.pick(profile.texts, language) == markdown for language in self.plan.languages) > 1:
+            self.html[markdown] = html
+        return html
 
     def notice(self, name: str) -> Markup:
         text = self.pick(self.plan.notices.get(name, {})).strip()
@@ -137,12 +144,15 @@ class Views:
 
     def parts(self, value: Value) -> list[Part]:
         shown = self._shown(value)
-        entries = shown if isinstance(shown, list) else [shown]
+        if not isinstance(shown, list) and not value.entities:
+            return [Part(shown) if value.type == "text" else self._part(shown, value.type)]
         links = [Part(self.entity_name(entity), entity_address(entity)) for entity in value.entities]
-        if len(links) >= len(entries):
+        if not isinstance(shown, list):
             return links
-        linked = {fold(name) for entity in value.entities for name in (entity.name, *entity.aliases)}
-        return links + [self._part(one, value.type) for one in entries if not linked or fold(str(one)) not in linked]
+        # A person's translation need not have an entry for each of the original's.
+        originals = value.value if len(value.value) == len(shown) else shown
+        unlinked = (one for one, original in zip(shown, originals, strict=True) if original not in value.linked)
+        return links + [self._part(one, value.type) for one in unlinked]
 
     def _part(self, entry: Any, type: str) -> Part:
         if isinstance(entry, bool):
