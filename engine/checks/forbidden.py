@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from engine.checks.passages import quoted, titles, without
+from engine.checks.passages import alt_text, quoted, titles, without
 from engine.checks.terms import find, has_words, legible
 from engine.context import Context
 from engine.kinds import Check, Finding, Item
@@ -8,7 +8,7 @@ from engine.playbook.scope import Scope
 
 
 class Forbidden(Check):
-    """Words and phrases that must not stand in the text: whole words, in any case."""
+    """Words and phrases that must not stand in the text or the alt text: whole words, in any case."""
 
     kind = "forbidden"
     example = 'forbidden: [gratis, "Schnäppchen*"]'
@@ -25,5 +25,9 @@ class Forbidden(Check):
                 scope.at("terms", index).fault("This term is empty. Write a word, or remove it.")
 
     async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:
-        text = without(legible(item.text), titles(item)) if self.except_title else item.text
-        return [Finding(f"{quoted(found)} is forbidden. Leave it out.", found) for found in find(self.terms, text)]
+        allowed = titles(item) if self.except_title else []
+        return [
+            Finding(f"{quoted(found)} is forbidden. Leave it out{where}.", found)
+            for text, where in ((item.text, ""), (alt_text(item), " of the alt text"))
+            for found in find(self.terms, without(legible(text), allowed))
+        ]

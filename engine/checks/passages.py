@@ -70,11 +70,16 @@ def address(link: str) -> str:
     return unquote(f"{host.lower()}{slash}{path}").rstrip("/")
 
 
-def answers_in(item: Item) -> list[str]:
-    """What a template took over from `ask` steps."""
+def alt_text(item: Item) -> str:
+    return str(item.data.get("alt") or "") if item.data.get("image") else ""
+
+
+def answers_in(item: Item, text: str | None = None) -> list[str]:
+    """What a template took over from `ask` steps into the item's text, or into the given one."""
+    text = item.text if text is None else text
     answers = (str(item.data.get(name) or "") for name in item.notes.get("answers", ()))
     # A template may cut an answer short, or change its case and its line ends.
-    return [answer for answer in answers if answer and _squeezed(answer)[:20] in _squeezed(item.text)]
+    return [answer for answer in answers if answer and _squeezed(answer)[:20] in _squeezed(text)]
 
 
 def _squeezed(text: str) -> str:

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from engine.checks.passages import BLANK, URL, answers_in, composed, quoted, texts_in, titles, without
+from engine.checks.passages import BLANK, URL, alt_text, answers_in, composed, quoted, texts_in, titles, without
 from engine.context import Context
 from engine.kinds import Check, Finding, Item
 
@@ -81,6 +81,7 @@ class Residue(Check):
         # An answer's own words start after the mention of the person who is answered.
         own = item.text.removeprefix(f"{item.source.get('mention')} ")
         written = [own] if item.data.get("template") is False else answers_in(item)
+        written += answers_in(item, alt_text(item))
         if not written:
             return []
         names = [*titles(item), *(composed(value).strip() for value in texts_in(item.source) if _is_name(value))]

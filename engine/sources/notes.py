@@ -14,7 +14,7 @@ NOTES = (".md", ".markdown", ".txt")
 PAGES = (".html", ".htm", ".pdf")
 _FENCED = re.compile(r"(\s*)(---|\+\+\+)[ \t]*(\n(?:.*?\n)??)\2[ \t]*(?:\n|\Z)", re.DOTALL)
 _UNCLOSED = re.compile(r"\s*(---|\+\+\+)[ \t]*\n\s*[\w -]+[:=]")
-_HEADING = re.compile(r"#[ \t]+(.+?)(?:[ \t]+#+)?[ \t]*(?:\n|\Z)")
+_HEADING = re.compile(r"#[ \t\u00a0]+(.+?)(?:[ \t]+#+)?[ \t]*(?:\n|\Z)")
 
 
 def read_note(path: Path, relative: str) -> Row:

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.support.shop import BY_RULE, automatic, shop
+from tests.support.shop import BY_RULE, automatic, picture, shop
 
 NOTES = ('generate: {template: "{{ source.title }}: {{ source.text }}"}', "check", BY_RULE, "publish")
 
@@ -68,5 +68,24 @@ def test_a_closing_offer_of_the_model_does_not_go_out(ws, llm, offer):
     llm.reply = f"Faust ist wieder lieferbar.\n\n{offer}"
     ws.write("prompts/intro_v1.txt", "Stelle {{ source.title }} vor.")
     steps = ("generate: {prompt: intro_v1}", "check", BY_RULE, "publish")
+    shop(ws, top=f'model: {{name: small, base_url: "{llm.url}"}}', steps=steps).run()
+    assert ws.statuses() == ["quality_failed"]
+
+
+def test_a_heading_may_have_a_no_break_space(ws):
+    notes(ws, a="#\u00a0Lesung\n\nIm Mai").run()
+    assert ws.published() == ["Lesung: Im Mai"]
+
+
+@pytest.mark.parametrize("answer", ["Ein Cover, gratis", "Gerne! Hier ist dein Text: Ein Cover"])
+def test_the_alt_text_is_checked_too(ws, llm, answer):
+    llm.reply = answer
+    ws.write("cover.png", picture())
+    ws.write("prompts/alt_v1.txt", "Beschreibe {{ source.title }}.")
+    steps = (
+        "ask: {prompt: alt_v1, name: caption}",
+        'generate: {template: Neu im Laden, image: cover.png, alt: "{{ caption }}"}',
+        *("check: {forbidden: [gratis]}", BY_RULE, "publish"),
+    )
     shop(ws, top=f'model: {{name: small, base_url: "{llm.url}"}}', steps=steps).run()
     assert ws.statuses() == ["quality_failed"]
