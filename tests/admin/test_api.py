@@ -138,6 +138,11 @@ def test_the_public_sees_only_what_the_site_shows_and_a_redo_reaches_it(ws, admi
     def hits(words):
         return [hit["id"] for hit in public.get("/api/public/search", params={"q": words}).json()["hits"]]
 
+    viewer = admin.session("viewer")
+    home = viewer.get(f"/outputs/{api.get('/api/outputs').json()[0]['key']}").url.path
+    ws.write("storage/site/.git/config", "private")
+    paths = ("de", ".git/config", "..%2Fengine.db", f"{ws.storage}/engine.db")
+    assert [viewer.get(home + path).status_code for path in paths] == [200, 404, 404, 404]
     assert hits("universitaet kompass") == [first, second]
     campus.web.pages["/p"] = campus.web.pages["/p"].replace("Lernkompass", "Wegweiser")
     assert api.post(f"/api/items/{first}/redo", json={"step": "crawl"}).status_code == 202

@@ -54,7 +54,9 @@ def preview(visit: Public, secret: str, key: str, inside: str) -> Response:
         raise NotFound("This preview has expired. Open it again from the admin.")
     output = visit.ctx.playbook.outputs.get(key)
     root = output.result() if output else None
-    if root is None or "\0" in inside or len(inside) > 250:
+    # A site's folder may also hold the user's .git or .env.
+    hidden = any(part.startswith(".") for part in inside.replace("\\", "/").split("/"))
+    if root is None or hidden or "\0" in inside or len(inside) > 250:
         raise NotFound(_NOTHING)
     path = (root / inside).resolve()
     if path.is_dir() and inside and not inside.endswith("/"):
