@@ -46,6 +46,8 @@ class Step(Kind):
     """Later steps see other columns than the source's."""
     gate: ClassVar[bool] = False
     approval: ClassVar[bool] = False
+    timing: ClassVar[bool] = False
+    """Says, in `hold`, when the item may go out."""
     outward: ClassVar[bool] = False
     """Others will see what it does. With `text` among its needs, the text has to pass a gate."""
 

@@ -45,6 +45,7 @@ def compile_playbook(
     pipelines = {
         name: _pipeline(name, entry, scope.at("pipelines", name)) for name, entry in scope.settings.pipelines.items()
     }
+    _check_schedule_is_used(list(pipelines.values()), scope)
     outputs = dict(
         filter(None, (_output(entry, scope.at("outputs", n)) for n, entry in enumerate(scope.settings.outputs)))
     )
@@ -66,6 +67,17 @@ def compile_playbook(
         files=files,
         digest=digest([data, sorted(filter(None, files.values()))]),
     )
+
+
+def _check_schedule_is_used(pipelines: list[Pipeline | None], scope: Scope) -> None:
+    schedule = scope.settings.schedule
+    # `late` also holds for an edited `scheduled_at`, which needs no step.
+    if not schedule or schedule.model_fields_set <= {"late"} or not all(pipelines):
+        return
+    kinds = [stage.kind for pipeline in filter(None, pipelines) for stage in pipeline.stages]
+    if any(kind.outward for kind in kinds) and not any(kind.timing for kind in kinds):
+        message = "No pipeline uses this schedule, so posts would go out at once. Add `- schedule` after 'approve'."
+        scope.at("schedule").fault(message, at_key=True)
 
 
 def _expanded(value: Any, place: Place) -> Any:

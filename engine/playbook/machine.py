@@ -100,6 +100,8 @@ class Machine:
     def fire(self, item: Item, trigger: str) -> Item:
         """The item at its new place and status. Raises Illegal."""
         state = state_of(item)
+        if state == END and self._last.outward and not item.went_out:
+            state = "rejected"  # It was split, or finished without a send, and so may go wherever a stopped item may.
         row = SimpleNamespace(state=state if state in self._machine.states else PARKED)
         try:
             self._machine.events[trigger].trigger(row)

@@ -63,7 +63,9 @@ class Scope:
 
     def path(self, written: str) -> Path:
         """A path of the playbook, which is relative to its file."""
-        return (self.playbook.parent / Path(written.replace("\\", "/")).expanduser()).resolve()
+        # Between double quotes, YAML reads the \0 of data\01.csv as a NUL.
+        path = Path(written.replace("\0", "/0").replace("\\", "/"))
+        return (self.playbook.parent / (path.expanduser() if path.parts[:1] == ("~",) else path)).resolve()
 
     def watch(self, path: Path, limit: int = 100 * MB) -> bytes | None:
         """A file's content, or None after a fault. The playbook reloads when the file changes."""

@@ -144,6 +144,12 @@ def _outward_faults(stage: Stage, before: Sequence[Stage], after: Sequence[Stage
     word, faults = stage.kind.kind, []
     if after:
         faults.append(f"'{word}' must be the pipeline's last step. Move '{after[0].id}' up, or into another pipeline.")
+    written = max((index for index, other in enumerate(before) if other.kind.changes_text), default=0)
+    faults += [
+        f"'{other.id}' stands before the text is written, so '{word}' would not wait for it. Move it after 'approve'."
+        for other in before[:written]
+        if other.kind.timing
+    ]
     start = 0
     if "text" in stage.kind.needs:
         gates = [index for index, other in enumerate(before) if other.kind.gate]

@@ -125,6 +125,12 @@ def resume_step(pipeline: Pipeline, item: Item) -> str:
 def _back_to_gate(ctx: Context, item: Item, event: str, by: str, notes: Mapping[str, Any]) -> Item:
     pipeline = ctx.playbook.pipelines[item.pipeline]
     target = resume_step(pipeline, item)
+    if outdated_from := item.notes.get("outdated_from"):
+        item = move(ctx, item, None, None, notes={"outdated_from": None})
+        if item.notes.get("edited"):
+            reason = "Its record changed while it was rejected. Check that your text still holds."
+            return block(ctx, item, "record_changed", reason)
+        target = min(target, outdated_from, key=pipeline.position)
     parked = item.step is not None and not pipeline.stage(item.step)
     if item.status not in WAYS_OUT and (parked or pipeline.position(target) > pipeline.position(item.step)):
         # Only a stopped item can be put at a later step, or leave one that is gone.

@@ -39,10 +39,17 @@ def follow(ctx: Context, item: Item, values: Mapping[str, Any]) -> Item:
     stage = next((stage for stage in reached if {EVERY_COLUMN, *changed} & set(used.get(stage.id, ()))), None)
     update: dict[str, Any] = {"details": {"columns": changed}, "source": values}
     parked = item.step is not None and not pipeline.stage(item.step)
-    if stage is None or parked or (item.status == "rejected" and item.touched):
+    if stage is None:
         return move(ctx, item, None, "record_changed", **update)
     writer = pipeline.writer if pipeline.machine.flow.name != "mapping" else None
     redrafts = writer is not None and pipeline.position(stage.id) <= pipeline.position(writer.id)
+    if item.status == "rejected" and item.touched:
+        # A person's no stands. If they take it back, the text must not go out with the old values.
+        return move(ctx, item, None, "record_changed", notes={"outdated_from": stage.id} if redrafts else {}, **update)
+    if parked and not redrafts:
+        return move(ctx, item, None, "record_changed", **update)
+    if parked:
+        item = move(ctx, item, "stop:blocked", None)  # Only a stopped item can leave a step that is gone.
     if redrafts and item.notes.get("edited"):
         changes = "; ".join(
             f"{name} was '{item.source.get(name)}' and is '{values.get(name)}'"[:200] for name in changed

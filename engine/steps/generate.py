@@ -136,7 +136,7 @@ class Generate(Step):
                 data["image"] = self._chosen_image(data.pop("image"), ctx)
             except (BadInput, ItemError) as error:
                 problems.append(str(error))
-        return Correction(data | self.implied(item, data), problems=problems)
+        return Correction({**data, **self.implied(item, data)}, problems=problems)
 
     def implied(self, item: Item, values: Mapping[str, Any]) -> Mapping[str, Any]:
         old, text = item.data.get("url"), values.get("text", item.text)

@@ -19,6 +19,7 @@ class ScheduleStep(Step, Schedule):
     kind = "schedule"
     example = 'schedule: {date: "{{ source.date }}"}'
     statuses = ("scheduled",)
+    timing = True
 
     date: Template | None = None
     """A day or time of its own, with first claim on that day's limit. Where it gives nothing, the item takes a slot."""

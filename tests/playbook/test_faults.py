@@ -132,7 +132,8 @@ schedule: {at: [18:00, 9:30]}
 define:
   - &folder {adapter: folder, enabled: false}
 """
-    ws.playbook(top + GOOD.replace("{adapter: folder}", "{<<: *folder, enabled: true}"))
+    rest = GOOD.replace("{adapter: folder}", "{<<: *folder, enabled: true}")
+    ws.playbook(top + rest.replace("- publish", "- schedule\n      - publish"))
     playbook = compile_playbook(ws.path)
     limits = playbook.limits("outbox")
     assert (playbook.name, playbook.settings.language, playbook.platforms["outbox"].enabled) == ("2027", "no", True)
@@ -145,3 +146,9 @@ def test_a_playbook_survives_a_windows_editor(ws, encoding):
     ws.path.write_bytes(GOOD.replace('"{{', '"Schön – {{').replace("\n", "\r\n").encode(encoding))
     ws.run()
     assert ws.item()["text"] == "Schön – Faust"
+
+
+@pytest.mark.parametrize("path", ["~$books.xlsx", r'"data\01.csv"'])
+def test_an_odd_path_is_a_missing_file(ws, path):
+    (fault,) = ws.playbook(f"pipelines: {{a: {{source: {{file: {path}}}, steps: [approve]}}}}").faults()
+    assert "There is no file" in fault

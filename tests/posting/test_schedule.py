@@ -120,7 +120,8 @@ def test_a_missed_date_goes_to_a_person(ws):
 @pytest.mark.parametrize("written", ["11.05.2027 9:30", "2027-05-11T07:30:00Z", "2027-05-11 09:30"])
 def test_an_edited_time_wins(ws, steps, written):
     ws.set_time("2027-05-10T08:00")
-    shop(ws, top="schedule: {at: [12:00]}", steps=(GENERATE, "check", "approve", *steps)).run()
+    top = "schedule: {at: [12:00]}" if "schedule" in steps else ""
+    shop(ws, top=top, steps=(GENERATE, "check", "approve", *steps)).run()
     ws.change("scheduled_at:", f"scheduled_at: {written}", ws.file("pending"))
     ws.approve_all()
     assert [sent_by(ws, f"2027-05-{moment}+02:00") for moment in ("10T12:00", "11T09:29", "11T09:30")] == [0, 0, 1]
