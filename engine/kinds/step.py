@@ -83,6 +83,10 @@ class Step(Kind):
         """For such a step: the data with which `run` asks again for these fields, or with none named for all."""
         return {}
 
+    def skipped(self, item: Item, ctx: "Context") -> Mapping[str, Any]:
+        """The data that takes back what an earlier run made, now that its `when` is false."""
+        return {}
+
     async def hold(self, item: Item, ctx: "Context") -> Outcome | None:
         """Asked by a later outward step: None if the time to send has come."""
         return None

@@ -55,8 +55,13 @@ def approve(ctx: Context, item: Item, by: str, *, at: datetime | None = None, no
     """Approve the item exactly as it stands. It passes the gate again before the approval counts."""
     item = _settled(ctx, item, by, not_sent)
     about, pipeline = ctx.about(item), ctx.playbook.pipelines[item.pipeline]
-    confirmed = {name: value for _, step in about.steps() for name, value in step.confirmed(item, about).items()}
-    item = move(ctx, item, None, None, by=by, data=confirmed)
+    confirmed, resume = dict[str, Any](), item.notes.get("resume_at")
+    for passed, step in about.steps():
+        # A condition saw nothing of a doubtful value, and may come out otherwise now that it is confirmed.
+        if confirmed and passed.when and pipeline.position(passed.id) < pipeline.position(resume):
+            resume = passed.id
+        confirmed |= step.confirmed(item, about)
+    item = move(ctx, item, None, None, by=by, data=confirmed, notes={"resume_at": resume})
     asking = [stage for stage in pipeline.stages if stage.kind.approval]
     stage = next((s for s in asking if pipeline.position(s.id) >= pipeline.position(item.step)), None)
     stage = stage or (asking[-1] if asking else None)

@@ -91,7 +91,7 @@ class Driver:
         if outcome is None or isinstance(outcome, Done | Split):
             notes["made"] = {**item.notes.get("made", {}), stage.id: stage.digests.get(item.platform)}
         if outcome is None:
-            return move(ctx, item, "skip", "skipped", notes=notes)
+            return move(ctx, item, "skip", "skipped", notes=notes, data=stage.step(item.platform).skipped(item, ctx))
         changes: dict[str, Any] = {
             "data": outcome.data,
             "notes": {**notes, **outcome.notes},

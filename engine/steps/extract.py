@@ -11,7 +11,7 @@ from engine.mapping.asking import EXTRACTION, Asker
 from engine.mapping.extraction import Extraction
 from engine.mapping.fields import WAYS, DeclaresFields, Field, Group, declared_by, fields_of, waves
 from engine.mapping.linking import EntityList, load_list
-from engine.mapping.standing import confirmation, doubts_of, field_view, layer, standings
+from engine.mapping.standing import confirmation, doubts_of, field_view, layer, standings, without
 from engine.model.settings import ModelSettings
 from engine.playbook.scope import Scope
 from engine.steps.visiting import check_selector
@@ -100,6 +100,10 @@ class Extract(DeclaresFields):
         # The value stays, so that the same answer keeps its edition, and with that a person's approval.
         raws, chosen = layer(item.data, "raw"), set(fields or self.declared) & set(self.declared)
         return {"raw": {name: raw | {"basis": ""} if name in chosen else raw for name, raw in raws.items()} or None}
+
+    def skipped(self, item: Item, ctx: Context) -> Mapping[str, Any]:
+        """Its values rest on a page that may have changed since."""
+        return without(item.data, "raw", self.declared) if self.declared else {}
 
     def stale(self, item: Item, ctx: Context) -> Stale:
         """What `run` would read now. It changes nothing, and asks nobody."""

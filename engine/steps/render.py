@@ -97,6 +97,12 @@ class Render(Step):
             return ctx.render(template, **variables).strip()  # A post is plain text.
         return relaxed(templating.render(template, ctx.variables(variables), escape)).strip()
 
+    def skipped(self, item: Item, ctx: Context) -> Mapping[str, Any]:
+        """An earlier text has earlier values. That of another render step, which did run, stays."""
+        if not _is_mapping(ctx) or sum(step.changes_text for _, step in ctx.steps()) > 1:
+            return {}
+        return dict.fromkeys(("text", "public_text", "texts", "printed"))
+
     def exposed(self, item: Item) -> Mapping[str, Any]:
         return {} if item.data.get("public_text") is None else {"text": item.data["public_text"]}
 

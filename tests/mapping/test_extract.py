@@ -262,3 +262,28 @@ def test_a_second_extract_step_can_depend_on_the_first(campus):
 def test_a_faulty_field_is_refused_at_load(campus, fields, fault):
     (found,) = campus.playbook(fields).faults()
     assert fault in found
+
+
+def conditional(campus):
+    campus.answers = {"kind": ("Lernkompass", "Der Lernkompass"), "leader": ("Ada Muster", "Leitung: Ada Muster")}
+    when = "when: \"fields.kind == 'Lernkompass'\""
+    campus.ws.write("profile.md", "{{ fields.leader }}")
+    more = f"{{extract: {{fields: {{leader: {{ask: Wer}}}}}}, id: more, {when}}}"
+    assert campus.playbook("kind: {ask: Was}", "validate", more, f"{{render: profile.md, {when}}}").run() == 0
+
+
+def test_a_step_that_is_now_skipped_leaves_no_value_of_an_older_page(campus):
+    conditional(campus)
+    campus.answers["kind"] = ("BMXY", "Das BMXY")
+    campus.refresh("Leitung: Ada Muster.", "")
+    assert campus.public() == {"kind": "BMXY"}
+    assert "Ada" not in repr(campus.profiles())
+
+
+def test_a_step_that_was_skipped_for_a_doubtful_value_runs_once_that_is_confirmed(campus):
+    campus.scores["kind"] = 0.1
+    conditional(campus)
+    campus.review()
+    assert "leader: Ada Muster" in campus.ws.file("pending").read_text()
+    assert (campus.review(), campus.calls) == (0, [])
+    assert campus.public() == {"kind": "Lernkompass", "leader": "Ada Muster"}
