@@ -24,6 +24,7 @@ class Queue:
         self.folders = Folders(ctx.storage / "queue" / ctx.playbook.name)
         self.blocked: set[str] = set()
         """The items that were stopped outside a step, because of their files or records."""
+        self._has_scanned = False
         self._gestures = Gestures(self.folders, self.blocked)
 
     def scan(self) -> None:
@@ -35,9 +36,8 @@ class Queue:
             if listing := self.folders.listing(folder):
                 ids, others = listing
                 suspects |= ids ^ files.ids_in(playbook.name, folder) | self._owners(folder, others)
-                if folder not in ARCHIVES:
-                    marks = files.marks_in(playbook.name, folder)
-                    suspects |= {item_id for item_id in ids if self.folders.mark(folder, item_id) != marks.get(item_id)}
+                suspects |= self._touched(folder, ids)
+        self._has_scanned = True
         for item_id in sorted(suspects):
             self.sync(item_id)
 
@@ -109,6 +109,15 @@ class Queue:
             with suppress(FileNotFoundError):  # Moved this very moment; the next look finds it.
                 mark = self.folders.put(item.id, file, folder, content)
                 store.queue_files.set(item, folder, digest(content), mark, item.version)
+
+    def _touched(self, folder: str, ids: set[str]) -> set[str]:
+        """Files that may have been edited in place. Of the archives, only profiles count, and only at the start."""
+        if folder in ARCHIVES:
+            unsent = [pipeline for pipeline in self.ctx.playbook.pipelines.values() if not pipeline.outward]
+            prefixes = () if self._has_scanned else tuple(pipeline.machine.flow.id_prefix for pipeline in unsent)
+            ids = {item_id for item_id in ids if item_id.startswith(prefixes)} if prefixes else set()
+        marks = self.ctx.store.queue_files.marks_in(self.ctx.playbook.name, folder) if ids else {}
+        return {item_id for item_id in ids if self.folders.mark(folder, item_id) != marks.get(item_id)}
 
     def _owners(self, folder: str, names: Iterable[str]) -> set[str]:
         owners = {name: self.folders.owner(folder, name) for name in names}

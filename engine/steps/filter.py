@@ -19,7 +19,8 @@ class Filter(Step):
 
     async def run(self, item: Item, ctx: Context) -> Outcome:
         passes = ctx.holds(self.require) if self.require else not ctx.holds(str(self.reject))
-        if passes or item.overruled(self.kind):
+        cause = f"filter:{ctx.caller.step}"
+        if passes or item.overruled(cause):
             return Done()
         default = f"It does not meet: {self.require}" if self.require else f"It meets: {self.reject}"
-        return Stop("rejected", ctx.render(self.reason) if self.reason else default, self.kind)
+        return Stop("rejected", ctx.render(self.reason) if self.reason else default, cause)

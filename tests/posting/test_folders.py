@@ -258,3 +258,10 @@ def test_a_person_can_add_an_image_and_change_the_link(ws):
     assert ws.published() == ["Faust\n\nhttps://example.org/b"]
     assert (ws.storage / "published" / "outbox" / f"{draft.stem}.png").read_bytes() == picture()
     assert list((ws.queue / "attention").iterdir()) == []
+
+
+def test_a_finished_item_that_is_edited_while_the_engine_is_off_comes_up_for_review(ws):
+    shop(ws, steps=(GENERATE, "check", BY_RULE)).run()
+    ws.change("Neu im Laden", "Anders", ws.file("done"))
+    ws.run()
+    assert ws.file("pending").read_text().endswith("Anders: Faust\n")

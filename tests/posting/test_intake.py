@@ -190,3 +190,11 @@ def test_a_path_from_a_record_stays_inside_its_folder(ws, cover):
     (ws.root / "data" / "link.png").symlink_to(ws.write("secret.png", b"x"))
     ws.run()
     assert "outside the source's folder" in ws.item(status="failed")["reason"]
+
+
+def test_a_person_overrules_only_the_filter_whose_reason_they_saw(ws):
+    filters = [f'filter: {{reject: "true", reason: {word}}}\n        id: {word}' for word in ("dear", "sold")]
+    shop(ws, steps=(*filters, *automatic())).run()
+    ws.move(ws.file("rejected"), "approved")
+    ws.run()
+    assert ws.item(status="rejected")["reason"] == "sold"
