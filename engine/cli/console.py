@@ -5,7 +5,7 @@ import logging
 import re
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -85,7 +85,8 @@ class _Log(logging.Handler):
             if self._lines > _ITEM_LINES:
                 return
         colour = {logging.WARNING: "yellow", logging.ERROR: "red"}.get(record.levelno)
-        click.secho(printable(redact(self.format(record))), fg=colour, err=True)
+        with suppress(OSError):  # The log may lie on the very disk that is full.
+            click.secho(printable(redact(self.format(record))), fg=colour, err=True)
 
 
 def mute_notices() -> None:

@@ -1,5 +1,6 @@
 """Takes one item from step to step until it waits, stops or is finished."""
 
+import errno
 import logging
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -21,6 +22,7 @@ from engine.store.sends import Entry
 log = logging.getLogger(__name__)
 SERVICE = "service"
 """What an item waits for during an outage."""
+_DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Driver:
@@ -81,6 +83,8 @@ class Driver:
         except Unavailable as outage:
             return Wait(str(outage), outage.retry_at, SERVICE)
         except Exception as error:  # A fault in one step's code must not take the other items with it.
+            if isinstance(error, OSError) and error.errno in _DISK_IS_FULL:
+                raise  # No item is to blame. The runner pauses, and the step is run again.
             if not isinstance(error, EngineError):
                 log.debug("%s failed at %s", item.id, stage.id, exc_info=True)
             return Stop("failed", explained(error))

@@ -103,7 +103,7 @@ class Runner:
     async def _loop(self) -> None:
         while not self._stopping:
             try:
-                if not self._intakes:
+                if not self._intakes and "pause" not in self._jobs:
                     notices.clear(self.ctx)
                     self._adopt(self.ctx.playbook)
                 if self._turn() and self._once and not self._start_fed():
@@ -113,6 +113,8 @@ class Runner:
                 if self._once:
                     raise BadInput(message) from None
                 log.error("%s", message)
+                # What is in memory may be ahead of the database now, such as a record that counts as taken.
+                self._intakes, self._builder = {}, Builder()
                 self._jobs.start("pause", asyncio.sleep(_RESCAN_SECONDS))
             await self._sleep()
 
