@@ -48,7 +48,9 @@ def prepare(folder, count):
     (folder / "pages").mkdir(parents=True)
     entities = (json.dumps({"id": f"u{number}", "name": name}) for number, name in enumerate(universities))
     (folder / "universities.jsonl").write_text("\n".join(entities))
-    (folder / "profile.md").write_text("\n\n".join(f"## {name}\n\n{{{{ fields.{name} }}}}" for name in PARAGRAPHS))
+    # The texts differ by language, as translated ones do. Equal ones would be turned into HTML only once.
+    sections = (f"## {name} {{{{ language }}}}\n\n{{{{ fields.{name} }}}}" for name in PARAGRAPHS)
+    (folder / "profile.md").write_text("\n\n".join(sections))
     for number in range(count):
         values = {name: text(30) for name in PARAGRAPHS} | {name: text(3) for name in SHORT}
         values |= {"institution": chance.choice(universities), "start": "1. März 2026", "funding": 10_000 + number}
