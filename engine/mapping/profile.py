@@ -1,6 +1,6 @@
 """A profile as the public sees it. Site, API, export and `source: {pipeline: ...}` all read this."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -35,7 +35,7 @@ class Value:
     entities: Sequence[Entity] = ()
     corrected: bool = False
     """A person gave this value."""
-    linked: Collection[str] = ()
+    linked: Sequence[str] = ()
     """The entries of a list for which `entities` stand."""
 
 
