@@ -1,6 +1,5 @@
 """The one operation that costs time: a request goes in, a response comes out. It follows no redirect."""
 
-import asyncio
 import errno
 import os
 import socket

@@ -71,9 +71,7 @@ def measure(folder):
     print(f"{folder.name}: {sum(kept)} of {len(kept)} values reach the model ({sum(kept) / len(kept):.1%})")
     if dropped:
         print(f"  boilerplate snippets dropped: {sum(dropped)} of {len(dropped)}")
-    print(
-        f"  tokens a page (4 characters): median {statistics.median(tokens):.0f}, mean {statistics.mean(tokens):.0f}"
-    )
+    print(f"  tokens a page (4 characters): median {statistics.median(tokens):.0f}, mean {statistics.mean(tokens):.0f}")
     print(f"  CPU a page, with the run and the server: {seconds / len(rows) * 1000:.0f} ms")
 
 

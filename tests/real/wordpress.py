@@ -26,7 +26,8 @@ function wp_new_blog_notification() {{}}
 define('WP_INSTALLING', true); require 'wp-load.php'; require 'wp-admin/includes/upgrade.php';
 wp_install('Buchladen', '{USER}', 'shop@example.org', false, '', '{PASSWORD}');
 switch_theme('twentytwentyone');
-foreach (['comments_notify', 'moderation_notify', 'show_avatars', 'permalink_structure'] as $off) update_option($off, '');
+foreach (['comments_notify', 'moderation_notify', 'show_avatars', 'permalink_structure'] as $off)
+    update_option($off, '');
 """
 
 
@@ -36,7 +37,9 @@ class WordPress:
     root: Path
 
     def php(self, code, load="require 'wp-load.php';"):
-        return subprocess.run(["php", "-r", load + code], cwd=self.root, capture_output=True, text=True, check=True).stdout
+        return subprocess.run(
+            ["php", "-r", load + code], cwd=self.root, capture_output=True, text=True, check=True
+        ).stdout
 
 
 @contextmanager
@@ -53,7 +56,9 @@ def _daemon(command, log, **options):
 def serving(folder):
     port, socket, root = free_port(), folder / "db.sock", folder / "site"
     site = WordPress(f"http://127.0.0.1:{port}", root)
-    shutil.copytree("/usr/share/wordpress", root, ignore_dangling_symlinks=False, ignore=shutil.ignore_patterns(".htaccess"))
+    shutil.copytree(
+        "/usr/share/wordpress", root, ignore_dangling_symlinks=False, ignore=shutil.ignore_patterns(".htaccess")
+    )
     (root / "wp-config.php").write_text(CONFIG % {"socket": socket, "url": site.url})
     database = ["--no-defaults", f"--datadir={folder / 'db'}", f"--user={getpass.getuser()}"]
     with ExitStack() as stack:
