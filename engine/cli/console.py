@@ -66,7 +66,11 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     )
     for row in rows:
         table.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
-    console.print(table, width=None) if console.is_terminal else Console(width=400).print(table)
+    if not console.is_terminal:
+        console = Console(width=400)
+    with console.capture() as captured:
+        console.print(table)
+    click.echo(re.sub(r"(?m) +$", "", captured.get()), nl=False)
 
 
 class _Log(logging.Handler):

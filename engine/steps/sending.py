@@ -13,7 +13,7 @@ from engine.platforms import guard
 from engine.steps.readiness import Readiness
 
 INTERRUPTED = "The engine stopped while it was sending."
-_REHEARSED = "It passed the dry run, and was not sent. `mode: live` sends it."
+_REHEARSED = "It passed the dry run, and was not sent. A run with `mode: live` sends it."
 
 
 @dataclass(frozen=True)

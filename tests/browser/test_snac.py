@@ -11,7 +11,7 @@ from tests.support.fixtures.replicas import take_as_rehearsed
 from tests.support.fixtures.snac import fetch
 from tests.support.workspace import eventually
 
-TEXT = '1) Faust (Teil I) [neu] a_b @home #Buch\n\n- „Größe“ & "Maß" 📚\n  7 * 7 https://example.org/?a=1&b=2'
+TEXT = '1) Faust (Teil I) [neu] a_b @home #Buch\n\n- „Größe“ & <b>"Maß"</b> 📚\n  7 * 7 https://example.org/?a=1&b=2'
 PLAYBOOK = """
 mode: live
 platforms:

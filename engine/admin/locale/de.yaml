@@ -343,7 +343,7 @@ messages:
   Its time, {time}, has passed.: Sein Zeitpunkt, {time}, ist verstrichen.
   Set a new scheduled_at; unchanged, it goes out at once.: Setzen Sie einen neuen; sonst wird sofort gesendet.
   It passed the dry run, and was not sent.: Der Probelauf ist bestanden, gesendet wurde nichts.
-  '`mode: live` sends it.': 'Mit `mode: live` wird gesendet.'
+  'A run with `mode: live` sends it.': 'Mit `mode: live` wird gesendet.'
   '{name} is halted:': '{name} ist angehalten:'
   '`engine resume PLAYBOOK {name}` lets it go on.': Die Verwaltung kann {name} in der Übersicht fortsetzen.
   '{name} is disabled.': '{name} ist abgeschaltet.'

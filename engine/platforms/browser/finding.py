@@ -1,5 +1,6 @@
 """Tells whether a message has gone out, by what stands on the site now and what stood there before."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from engine.platforms.browser.recipe import Listing
 from engine.platforms.browser.visit import Visit
 
 MAX_FOLLOWED = 3
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|&#?\w+;|:[a-z_]+:")
+"""What a site may show as formatting or as an emoji, and not as words."""
 
 
 async def before(visit: Visit, listing: Listing) -> dict[str, Any]:
@@ -56,4 +59,4 @@ def _alike(visit: Visit, listing: Listing, remarks: Sequence[Remark]) -> list[Re
 def _says(shown: str, sent: str) -> bool:
     """All the words, in their order. A site may add some, such as a mention or "hashtag" for screen readers."""
     rest = iter(words(shown))
-    return all(word in rest for word in words(sent))
+    return all(word in rest for word in words(_MARKUP.sub(" ", sent)) or words(sent))
