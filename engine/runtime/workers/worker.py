@@ -73,6 +73,8 @@ def serve(url: str, concurrency: int, keys: Keys) -> None:
     loop.start()
     set_event_loop_thread(loop)
     worker.start()
+    for thread in worker.workers:
+        thread.timeout = BEAT_SECONDS  # A job wakes it at once. Waking at every poll as well only burns CPU.
     while not stopping.is_set():
         time.sleep(BEAT_SECONDS)
         presence.beat()
