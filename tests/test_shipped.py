@@ -8,6 +8,7 @@ import pytest
 
 from engine.authoring.generate import generated
 from engine.base import yamlfile
+from engine.base.options import descriptions
 from engine.base.workspace import BUNDLED
 from engine.cli import main
 from engine.kinds import Adapter, Check, Output, Source, Step, registered
@@ -58,7 +59,7 @@ def test_every_kind_describes_itself_and_its_example_fits_the_schema():
     examples = {}
     for family, kind in KINDS:
         assert kind.__doc__
-        assert all(field.description for field in kind.model_fields.values()), kind
+        assert len(descriptions(kind)) == len(kind.model_fields), kind
         example = yamlfile.parse(kind.example, kind.kind).data
         examples.setdefault(family, []).append(example[0] if isinstance(example, list) else example)
     steps = [*examples[Step], *({"check": check} for check in examples[Check] if isinstance(check, dict))]

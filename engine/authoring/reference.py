@@ -44,7 +44,7 @@ def reference() -> str:
 
 def _tables(options: type[Options], told: set[str], omit: set[str] | None = None) -> Iterator[str]:
     """A class's keys, then those of each class inside it that has no table yet."""
-    schema = schema_of(options)
+    schema = schema_of(options, described=True)
     yield from _table(schema, omit or set())
     for name, inner in schema.get("$defs", {}).items():
         if inner.get("properties") and json.dumps(inner) not in told:

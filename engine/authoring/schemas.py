@@ -19,7 +19,7 @@ class _Assembly:
         self.definitions: Schema = {}
 
     def options(self, options: type[Options]) -> Schema:
-        schema = copy.deepcopy(schema_of(options))
+        schema = copy.deepcopy(schema_of(options, described=True))
         inner = schema.pop("$defs", {})
         # Two kinds may each have a class called Rule.
         names = {name: name if self.definitions.get(name, found) == _lenient(found, {}) or name not in self.definitions

@@ -1,7 +1,11 @@
 """The base of everything that a playbook or recipe can set, and the value types that those settings share."""
 
+import ast
+import inspect
+import textwrap
 from datetime import timedelta
 from functools import cache
+from itertools import pairwise
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, GetCoreSchemaHandler, WithJsonSchema
@@ -14,9 +18,7 @@ from engine.base.clock import parse_duration, spell_duration
 class Options(BaseModel):
     """Typed, frozen settings. The docstring under a field is its description in the schema and the reference."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True, validate_default=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, validate_default=True)
 
     shorthand: ClassVar[str | None] = None
     """The option that a bare value sets: `forbidden: [a]` for `forbidden: {terms: [a]}`."""
@@ -69,6 +71,27 @@ class _Schema(GenerateJsonSchema):
         return False
 
 
+class _DescribedSchema(_Schema):
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        found = super().model_schema(schema)
+        for key, text in descriptions(schema["cls"]).items():
+            found["properties"][key] = {"description": text} | found["properties"][key]
+        return found
+
+
+def descriptions(options: type[BaseModel]) -> dict[str, str]:
+    """The docstring under each field, by its key. Pydantic would read them at import, a third of every start."""
+    texts: dict[str, str] = {}
+    for owner in reversed([base for base in options.__mro__ if issubclass(base, Options)]):
+        (definition,) = ast.parse(textwrap.dedent(inspect.getsource(owner))).body
+        assert isinstance(definition, ast.ClassDef)
+        for field, following in pairwise(definition.body):
+            match field, following:
+                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                    texts[name] = inspect.cleandoc(text)
+    return {field.alias or name: texts[name] for name, field in options.model_fields.items() if name in texts}
+
+
 @cache
-def schema_of(options: type[Options]) -> dict[str, Any]:
-    return options.model_json_schema(schema_generator=_Schema)
+def schema_of(options: type[Options], *, described: bool = False) -> dict[str, Any]:
+    return options.model_json_schema(schema_generator=_DescribedSchema if described else _Schema)

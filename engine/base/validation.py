@@ -62,9 +62,12 @@ class Place:
             value = {options.shorthand: value}
         value = copy.deepcopy(value)
         validator = _validator(options)
-        for error in list(_leaves(validator.iter_errors(value))):
-            self._retype(value, error)
         errors = list(_leaves(validator.iter_errors(value)))
+        for error in errors:
+            self._retype(value, error)
+        errors = errors and list(_leaves(validator.iter_errors(value)))
+        if any(error.validator == "required" for error in errors):  # Its message quotes the key's description.
+            errors = list(_leaves(Draft202012Validator(schema_of(options, described=True)).iter_errors(value)))
         faulty = sorted({path for error in errors for path in self._report(error)}, key=_order, reverse=True)
         for path in faulty:
             if path:
