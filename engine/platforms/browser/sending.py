@@ -75,10 +75,19 @@ class _Prepared(Draft):
             error.screenshot = await tab.screenshot("unclear") or error.screenshot
             raise
 
+    async def _is_confirmed(self, confirm: Confirm) -> bool:
+        try:
+            return bool(await self._tab.until(partial(self._actor.sees, confirm.see)))
+        except Halt:
+            # A stop sign and the confirmation can come together, between two looks.
+            if await self._actor.sees(confirm.see):
+                return True
+            raise
+
     async def _confirmed(self, confirm: Confirm) -> Receipt:
         tab, url = self._tab, None
         async with tab.doing(confirm.where):
-            if not await tab.until(partial(self._actor.sees, confirm.see)):
+            if not await self._is_confirmed(confirm):
                 what = f"{confirm.where}: {tab.find.describe(confirm.see)}"
                 raise SendError(f"{what} did not come within {tab.site.timeout:g} s.", cause="timeout")
         # It has gone out. Nothing from here on may put that in doubt.
