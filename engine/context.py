@@ -1,5 +1,6 @@
 """What a kind is handed when it runs: the playbook, the clock, templates, the model, the web, and stored facts."""
 
+import asyncio
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from engine.crawler.page import Fetch, Page
 
 T = TypeVar("T")
+_LOOP_TURNS_OF_A_REQUEST = 10
 
 
 class Services:
@@ -45,6 +47,12 @@ class Services:
             self._shared[key] = make()
         found: T = self._shared[key]
         return found
+
+    async def give_way(self) -> None:
+        """Answers come in bursts. Working through them one by one lets requests, and the admin's pages, out between."""
+        async with self.shared("turnstile", asyncio.Lock):
+            for _ in range(_LOOP_TURNS_OF_A_REQUEST):
+                await asyncio.sleep(0)
 
     async def aclose(self) -> None:
         while self._shared:
@@ -150,11 +158,15 @@ class Context:
         from engine.model.gateway import ModelGateway
 
         gateway = self.services.shared(ModelGateway, lambda: ModelGateway(self.store))
-        return await gateway.ask(question, self.playbook.settings.model.overridden(model), self.caller, self.zone)
+        answer = await gateway.ask(question, self.playbook.settings.model.overridden(model), self.caller, self.zone)
+        await self.services.give_way()
+        return answer
 
     async def fetch(self, request: "Fetch") -> "Page":
         """A page, feed or image; the stored one if this item fetched it before. Raises ItemError."""
         from engine.crawler.gateway import FetchGateway
 
         gateway = self.services.shared(FetchGateway, lambda: FetchGateway(self.store))
-        return await gateway.fetch(request, self.playbook.settings.http, self.caller)
+        page = await gateway.fetch(request, self.playbook.settings.http, self.caller)
+        await self.services.give_way()
+        return page

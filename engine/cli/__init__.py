@@ -1,5 +1,6 @@
 """The `engine` command. Each module of `commands` adds commands, and imports the engine only once one of them runs."""
 
+import atexit
 import gc
 import importlib
 import pkgutil
@@ -31,6 +32,7 @@ def main(verbose: bool) -> None:
     """
     # Most of what a command allocates stays alive: imports first, then items in work. So collect less often.
     gc.set_threshold(50_000, 10, 10)
+    atexit.register(gc.freeze)  # Nor is there a point in collecting it all on the way out.
     console.show_log(verbose=verbose)
 
 
