@@ -63,7 +63,7 @@ def reactions(ws):
         for name, times in (("a moved file is published", moves), ("a saved playbook is in force", saves)):
             print(f"{name} after {statistics.median(times):.2f} s (median of {TRIES}; at most {max(times):.2f} s)")
         time.sleep(2)
-        print(f"idle for 60 s: {psutil.Process(engine.pid).cpu_percent(60):.1f}% of one core")
+        print(f"idle for 30 s: {psutil.Process(engine.pid).cpu_percent(30):.1f}% of one core")
 
 
 def main():
