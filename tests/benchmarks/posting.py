@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.posting FOLDER [--large]
 
-FOLDER holds goodbooks-10k.csv (zygmuntz/goodbooks-10k). --large adds a workspace of 100,000 items.
+FOLDER holds goodbooks-10k.csv (zygmuntz/goodbooks-10k). --large measures a workspace of 100,000 items instead.
 """
 
 import argparse
@@ -66,6 +66,28 @@ def reactions(ws):
         print(f"idle for 30 s: {psutil.Process(engine.pid).cpu_percent(30):.1f}% of one core")
 
 
+def usual(scratch, rows):
+    print(f"engine --help: {median_cost(ENGINE, '--help')}")
+    for name in ("quickstart", "books", "campus"):
+        print(f"engine check {name}.yaml: {median_cost(ENGINE, 'check', BUNDLED / 'playbooks' / f'{name}.yaml')}")
+    reactions(catalogue(scratch, rows, TRIES, pending=TRIES))
+    costs = {}
+    for count in (1000, 10_000):
+        ws = catalogue(scratch, rows, count)
+        costs[count] = cost_of(ENGINE, "run", ws.path, "--once", allow=(0, 1))
+        print(f"{count:,} records: {costs[count]}; {ws.status()['counts']}")
+    print(f"10,000 take {costs[10_000].seconds / costs[1000].seconds:.1f} times as long as 1,000")
+
+
+def large(scratch, rows):
+    ws = catalogue(scratch, rows, 100_000, pending=TRIES)
+    ws.change(", duplicate: {similarity: 0.85}", "")
+    print(f"100,000 records: {cost_of(ENGINE, 'run', ws.path, '--once', allow=(0, 1))}; {ws.status()['counts']}")
+    print(f"start-up, as run --once with nothing to do: {median_cost(ENGINE, 'run', ws.path, '--once', runs=3)}")
+    print(f"engine status: {median_cost(ENGINE, 'status', ws.path, runs=3)}")
+    reactions(ws)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -74,30 +96,8 @@ def main():
     with (arguments.folder / "goodbooks-10k.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     print(machine())
-    print(f"engine --help: {median_cost(ENGINE, '--help')}")
-    for playbook in ("quickstart", "books", "campus"):
-        print(
-            f"engine check {playbook}.yaml: {median_cost(ENGINE, 'check', BUNDLED / 'playbooks' / f'{playbook}.yaml')}"
-        )
     with tempfile.TemporaryDirectory() as scratch:
-        reactions(catalogue(scratch, rows, TRIES, pending=TRIES))
-        costs = {}
-        for count in (1000, 10_000):
-            ws = catalogue(scratch, rows, count)
-            costs[count] = cost_of(ENGINE, "run", ws.path, "--once", allow=(0, 1))
-            print(f"{count:,} records: {costs[count]}; {ws.status()['counts']}")
-        print(f"10,000 take {costs[10_000].seconds / costs[1000].seconds:.1f} times as long as 1,000")
-        if arguments.large:
-            ws = catalogue(scratch, rows, 100_000, pending=TRIES)
-            ws.change(", duplicate: {similarity: 0.85}", "")
-            print(
-                f"100,000 records: {cost_of(ENGINE, 'run', ws.path, '--once', allow=(0, 1))}; {ws.status()['counts']}"
-            )
-            print(
-                f"start-up, as run --once with nothing to do: {median_cost(ENGINE, 'run', ws.path, '--once', runs=3)}"
-            )
-            print(f"engine status: {median_cost(ENGINE, 'status', ws.path, runs=3)}")
-            reactions(ws)
+        (large if arguments.large else usual)(scratch, rows)
 
 
 if __name__ == "__main__":
