@@ -20,6 +20,7 @@ from engine.runtime.notices import notify
 from engine.runtime.reading import Reading, compare, enabled_platforms
 from engine.runtime.streak import Streak
 from engine.store.database import StoreError
+from engine.store.item import SENDING, SENT
 
 log = logging.getLogger(__name__)
 _BATCH = 200
@@ -76,7 +77,7 @@ class Intake:
             raise
         except Exception as error:  # A fault in one source's code must not stop the other pipelines.
             log.debug("%s cannot be read", self._key, exc_info=True)
-            self.unreadable = True
+            self.unreadable = not isinstance(error, Unavailable)  # An outage is nobody's bad input.
             self._retry_at = error.retry_at if isinstance(error, Unavailable) else ctx.now() + _AFTER_ERROR
             notify(
                 ctx,
@@ -171,7 +172,7 @@ def apply_changes(ctx: Context, queue: Queue, reading: Reading) -> datetime | No
     for item_id, record in [*reading.changed, *((item_id, None) for item_id in reading.missing)]:
         with ctx.store.transaction():
             item = queue.absorb(item_id)
-            if item is None or item.went_out:
+            if item is None or item.status in (*SENDING, *SENT):
                 continue
             before = item.status
             item = records.follow(ctx, item, record.values) if record else records.missing(ctx, item)

@@ -15,7 +15,7 @@ from engine.store.item import SENDING, SENT
 from engine.store.items import Known
 
 _SECOND = timedelta(seconds=1)
-_SETTLED = (*SENDING, *SENT, "failed_manual_check")
+_SETTLED = (*SENDING, *SENT)
 
 
 @dataclass

@@ -43,8 +43,8 @@ def follow(ctx: Context, item: Item, values: Mapping[str, Any]) -> Item:
         return move(ctx, item, None, "record_changed", **update)
     writer = pipeline.writer if pipeline.machine.flow.name != "mapping" else None
     redrafts = writer is not None and pipeline.position(stage.id) <= pipeline.position(writer.id)
-    if item.status == "rejected" and item.touched:
-        # A person's no stands. If they take it back, the text must not go out with the old values.
+    if item.went_out or (item.status == "rejected" and item.touched):
+        # A person's no stands, as does an unclear send. If they send it after all, it must not have the old values.
         return move(ctx, item, None, "record_changed", notes={"outdated_from": stage.id} if redrafts else {}, **update)
     if parked and not redrafts:
         return move(ctx, item, None, "record_changed", **update)

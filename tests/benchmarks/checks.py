@@ -2,14 +2,12 @@
 
 python -m tests.benchmarks.checks FOLDER [--engine]
 
-With --engine, the whole engine also runs on 1,000 and on all records.
+With --engine, 1,000 and then all records are posted first, and the checks are timed against them.
 """
 
 import asyncio
 import csv
-import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -76,14 +74,11 @@ async def measure_gate(ws):
         print(f"  all checks: {(time.process_time() - started) / len(items) * 1000:.2f} ms of CPU a run")
 
 
-def measure_engine(rows):
+def measure_checks(rows):
     with tempfile.TemporaryDirectory() as folder:
-        ws, started = workspace(folder, rows), time.monotonic()
-        engine = subprocess.Popen(ws.command("run", "--once"), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        used = os.wait4(engine.pid, 0)[2]
-        seconds, cpu = time.monotonic() - started, used.ru_utime + used.ru_stime
-        print(f"engine: {len(rows):,} in {seconds:.1f} s, {cpu:.1f} s of CPU, {used.ru_maxrss / 1024:.0f} MB")
-        print(f"  {dict(Counter(ws.statuses()))}")
+        ws = workspace(folder, rows)
+        ws.run()
+        print(f"{len(rows):,} posts: {dict(Counter(ws.statuses()))}")
         asyncio.run(measure_gate(ws))
 
 
@@ -91,8 +86,8 @@ if __name__ == "__main__":
     with (Path(sys.argv[1]) / "goodbooks-10k.csv").open(encoding="utf-8") as source:
         books = list(csv.DictReader(source))
     if "--engine" in sys.argv:
-        measure_engine(books[:1000])
-        measure_engine(books)
+        measure_checks(books[:1000])
+        measure_checks(books)
     drafts = [TEXT.format(**book) for book in books]
     measure_index(drafts, "short template")
     ending = "Wir haben montags bis samstags geöffnet, beraten Sie gern und legen Ihnen jedes Buch eine Woche zurück."

@@ -199,3 +199,13 @@ def test_two_platforms_at_one_receiver_are_two_accounts(ws, hook):
     ws.change("[outbox]", "[outbox, second]")
     ws.run()
     assert sorted(post["platform"] for post in hook.posts) == ["outbox", "second"]
+
+
+def test_a_record_that_changes_during_the_doubt_is_drafted_again_before_a_second_try(ws, hook, unclear):
+    books(ws, title="Faust II")
+    ws.run()
+    assert (ws.statuses(), len(hook.posts)) == (["failed_manual_check"], 1)
+    ws.change("not_sent: false", "not_sent: true", unclear)
+    ws.move(unclear, "approved")
+    ws.run()
+    assert (len(hook.posts), ws.file("pending").read_text().endswith("Faust II\n")) == (1, True)
