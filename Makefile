@@ -8,7 +8,7 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	set -e; for tool in tests/tools/*.sh; do bash $$tool; done
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 # Servers that take minutes to set up.
 test-real: .venv/installed-dev

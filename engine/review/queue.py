@@ -24,20 +24,22 @@ class Queue:
         self.folders = Folders(ctx.storage / "queue" / ctx.playbook.name)
         self.blocked: set[str] = set()
         """The items that were stopped outside a step, because of their files or records."""
-        self._has_scanned = False
+        self._scanned_at: tuple[int, int] | None = None
         self._gestures = Gestures(self.folders, self.blocked)
 
     def scan(self) -> None:
         """Look at every file that may have changed, and write those that are missing or out of date."""
         self.folders.create()
         files, playbook = self.ctx.store.queue_files, self.ctx.playbook
-        suspects = {*files.outdated(playbook.name, playbook.pipelines), *files.held(playbook.name)}
+        before, self._scanned_at = self._scanned_at, self.ctx.store.db.changes()
+        suspects = set(files.held(playbook.name))
+        if before != self._scanned_at:  # This reads every item, which an idle engine has no need to.
+            suspects.update(files.outdated(playbook.name, playbook.pipelines))
         for folder in FOLDERS:
             if listing := self.folders.listing(folder):
                 ids, others = listing
                 suspects |= ids ^ files.ids_in(playbook.name, folder) | self._owners(folder, others)
-                suspects |= self._touched(folder, ids)
-        self._has_scanned = True
+                suspects |= self._touched(folder, ids, first=before is None)
         for item_id in sorted(suspects):
             self.sync(item_id)
 
@@ -110,11 +112,11 @@ class Queue:
                 mark = self.folders.put(item.id, file, folder, content)
                 store.queue_files.set(item, folder, digest(content), mark, item.version)
 
-    def _touched(self, folder: str, ids: set[str]) -> set[str]:
+    def _touched(self, folder: str, ids: set[str], *, first: bool) -> set[str]:
         """Files that may have been edited in place. Of the archives, only profiles count, and only at the start."""
         if folder in ARCHIVES:
             unsent = [pipeline for pipeline in self.ctx.playbook.pipelines.values() if not pipeline.outward]
-            prefixes = () if self._has_scanned else tuple(pipeline.machine.flow.id_prefix for pipeline in unsent)
+            prefixes = tuple(pipeline.machine.flow.id_prefix for pipeline in unsent if first)
             ids = {item_id for item_id in ids if item_id.startswith(prefixes)} if prefixes else set()
         marks = self.ctx.store.queue_files.marks_in(self.ctx.playbook.name, folder) if ids else {}
         return {item_id for item_id in ids if self.folders.mark(folder, item_id) != marks.get(item_id)}

@@ -99,3 +99,7 @@ class Database:
     def outside_changes(self) -> int:
         """A number that changes whenever another connection commits."""
         return int(self.value("PRAGMA data_version"))
+
+    def changes(self) -> tuple[int, int]:
+        """Differs after any write, by this connection or another."""
+        return self.connection.total_changes, self.outside_changes()
