@@ -43,6 +43,10 @@ class Source(Kind):
     def identity(self) -> str:
         """Names the source in the send ledger: the same in every playbook of the workspace, and free of secrets."""
 
+    def key_for(self, values: Mapping[str, Any]) -> str | None:
+        """The key that a record of these values would have now, so that items can follow a change of key."""
+        return None
+
     def stamp(self, ctx: "Context") -> str | None:
         """A cheap value that changes whenever a reading could. None if only reading can tell, as with a feed."""
         return None

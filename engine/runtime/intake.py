@@ -169,6 +169,9 @@ class Intake:
 def apply_changes(ctx: Context, queue: Queue, reading: Reading) -> datetime | None:
     """Bring the items in line with a reading. Returns when the next missing record's grace period ends."""
     ends = []
+    for item_id, key in reading.rekeyed.items():
+        records.rekey(ctx, queue.absorb(item_id), key)
+        queue.sync(item_id)
     for item_id, record in [*reading.changed, *((item_id, None) for item_id in reading.missing)]:
         with ctx.store.transaction():
             item = queue.absorb(item_id)

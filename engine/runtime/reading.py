@@ -25,6 +25,8 @@ class Reading:
     changed: list[tuple[str, Record]] = field(default_factory=list)
     """Items whose record differs or is back."""
     missing: list[str] = field(default_factory=list)
+    rekeyed: dict[str, str] = field(default_factory=dict)
+    """Items whose record has another key now, because the playbook names other key columns."""
     problems: list[str] = field(default_factory=list)
     next_return: datetime | None = None
     """When `again` next lets a record return."""
@@ -39,6 +41,8 @@ def compare(ctx: Context, records: Sequence[Record]) -> Reading:
     reading, pipeline = Reading(), ctx.pipeline
     usable, unusable = _sifted(ctx, records, reading.problems)
     known = ctx.store.items.known(ctx.playbook.name, pipeline.name)
+    reading.rekeyed = _new_keys(ctx, known, usable)
+    known = [item._replace(key=reading.rekeyed[item.id]) if item.id in reading.rekeyed else item for item in known]
     differences(reading, known, usable, unusable, complete=pipeline.source.complete)
     finished_at: dict[tuple[str, str | None], str | None] = _sent_under_old_names(ctx)
     finished_at |= {(item.key, item.platform): item.updated_at if item.finished else None for item in known}
@@ -80,6 +84,14 @@ def differences(
             reading.changed.append((item.id, record))
         elif not record and complete and item.status != "rejected":
             reading.missing.append(item.id)
+
+
+def _new_keys(ctx: Context, known: Sequence[Known], usable: dict[str, Record]) -> dict[str, str]:
+    """Without this, every record would count as new, and be posted again."""
+    source, unclaimed = ctx.pipeline.source, usable.keys() - {item.key for item in known}
+    absent = [item.id for item in known if item.key not in usable] if unclaimed and source.complete else []
+    keys = {item.id: source.key_for(item.source) for item in filter(None, map(ctx.store.items.get, absent))}
+    return {item_id: key for item_id, key in keys.items() if key and key in unclaimed}
 
 
 def _sifted(ctx: Context, records: Sequence[Record], problems: list[str]) -> tuple[dict[str, Record], set[str]]:

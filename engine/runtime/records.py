@@ -9,7 +9,7 @@ from engine.context import Context
 from engine.kinds import GONE, Item, Record
 from engine.review.decisions import block, resume_step
 from engine.review.moves import move
-from engine.store.item import AT_ONCE, WAYS_OUT
+from engine.store.item import AT_ONCE, SENDING, WAYS_OUT
 
 
 def create(ctx: Context, record: Record, platform: str | None, parent: Item | None = None, **notes: Any) -> str:
@@ -66,6 +66,14 @@ def follow(ctx: Context, item: Item, values: Mapping[str, Any]) -> Item:
     return move(
         ctx, item, f"rewind:{target}", "record_changed", notes=notes, touched=item.touched or awaits_person, **update
     )
+
+
+def rekey(ctx: Context, item: Item | None, key: str) -> None:
+    """The item and its ledger entry follow their record to another key."""
+    if item and item.status not in SENDING:
+        with ctx.store.transaction():
+            move(ctx, item, None, "key_changed", details={"before": item.key, "source_id": key}, key=key)
+            ctx.store.sends.rekey(item.id, key)
 
 
 def missing(ctx: Context, item: Item) -> Item:

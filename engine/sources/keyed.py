@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from engine.base.cells import column_name
 from engine.base.errors import BadInput, suggest
@@ -51,6 +52,9 @@ class Keyed(Source):
         if not self.key and not before:
             ctx.store.memos.set("default_key", self.lasting_name(ctx), found[0])
         return found
+
+    def key_for(self, values: Mapping[str, Any]) -> str | None:
+        return key_of(Row(0, dict(values)), self.written_key() or [name for name in DEFAULT_KEYS if name in values][:1])
 
     def _key_among(self, columns: Collection[str], defaults: Sequence[str], name: str) -> list[str]:
         key = self.written_key() or [column for column in defaults if column in columns][:1]

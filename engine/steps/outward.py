@@ -14,7 +14,7 @@ from engine.platforms.accounts import account
 from engine.playbook.scope import Scope
 from engine.steps.sending import INTERRUPTED, Sending
 from engine.store.item import SENDING
-from engine.store.sends import Entry
+from engine.store.sends import Entry, subject_of
 
 
 class Outward(Step):
@@ -77,8 +77,7 @@ class Outward(Step):
                 ctx.services.sending.discard(item.id)
 
     def entry(self, item: Item, ctx: Context, adapter: Adapter) -> Entry:
-        # A spreadsheet saves the key 007 as 7, and it is still the record that was posted.
-        source, subject = ctx.pipeline.source.identity(), item.key.lstrip("0") if item.key.isdecimal() else item.key
+        source, subject = ctx.pipeline.source.identity(), subject_of(item.key)
         if target := self.target(item, ctx):
             source, subject = "", str(target.get("id") or target["url"])
         return Entry(adapter.name, adapter.identity(), self.action, source, subject, digest(item.source))

@@ -15,6 +15,11 @@ from engine.store.database import Database, to_json
 _ACCOUNT = "(platform = :platform OR account = :account)"
 
 
+def subject_of(key: str) -> str:
+    """A spreadsheet saves the key 007 as 7, and it is still the record that was posted."""
+    return key.lstrip("0") if key.isdecimal() else key
+
+
 @dataclass(frozen=True)
 class Entry:
     """What a send is about. Two sends of one entry are a double post."""
@@ -62,6 +67,9 @@ class Sends:
             for row in list(self._db.rows(f"SELECT * FROM sends WHERE {undecided}", [item_id])):
                 self._count(datetime.fromisoformat(row["sent_at"]), row["platform"], row["account"], row["action"], -1)
         self._db.execute(f"UPDATE sends SET state = ?, url = ? WHERE {undecided}", [state, url, item_id])
+
+    def rekey(self, item_id: str, key: str) -> None:
+        self._db.execute("UPDATE sends SET subject = ? WHERE item_id = ? AND source != ''", [subject_of(key), item_id])
 
     def of(self, item_id: str) -> Send | None:
         """The item's send, unless a person said that it did not go out."""
