@@ -12,6 +12,7 @@ from engine.base.errors import BadInput, Conflict
 from engine.base.files import digest
 from engine.context import Context
 from engine.kinds import Item
+from engine.playbook.machine import UNCLEAR
 from engine.review import decisions
 from engine.review.queuefile import folder_for
 from engine.runtime.runner import Runner
@@ -52,7 +53,7 @@ def actions(ctx: Context, item: Item) -> list[Action]:
     pipeline, folder = ctx.playbook.pipelines.get(item.pipeline), folder_for(item)
     if pipeline is None or "held" in item.notes:
         return []
-    if item.status == decisions.UNCLEAR:
+    if item.status == UNCLEAR:
         return ["went_out", "approve", "reject"]
     if item.went_out:
         return []
@@ -98,7 +99,7 @@ def _taken(ctx: Context, item: Item, decision: Decision, by: str) -> Item:
         raise Conflict(f"{item.id} has changed since you opened it, so nothing was done. Look at it again.")
     if decision.action not in actions(ctx, item):
         raise BadInput(f"{item.id} is {item.status}, and '{decision.action}' is not possible now.")
-    if item.status == decisions.UNCLEAR and decision.action == "approve" and not decision.not_sent:
+    if item.status == UNCLEAR and decision.action == "approve" and not decision.not_sent:
         raise BadInput(f"{item.id} may have gone out. Look on {item.platform}, and confirm that it is not there.")
     before = item
     if changes := edits.nested(ctx, item, decision.changes):

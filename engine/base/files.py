@@ -66,3 +66,8 @@ def digest(value: object) -> str:
     """A short, stable fingerprint of bytes or of plain data."""
     content = value if isinstance(value, bytes) else _canonical(value).encode()
     return hashlib.sha256(content).hexdigest()[:32]
+
+
+def change_mark(status: os.stat_result) -> str:
+    """Differs whenever the file may have changed."""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

@@ -9,10 +9,9 @@ from engine.base.errors import BadInput, ItemError
 from engine.context import Context
 from engine.kinds import Item
 from engine.playbook.compiled import Pipeline
+from engine.playbook.machine import UNCLEAR
 from engine.review.moves import move
 from engine.store.item import WAYS_OUT
-
-UNCLEAR = "failed_manual_check"
 
 
 def editable(ctx: Context, item: Item) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from engine.base.files import MB, digest, is_clutter, write_atomically
+from engine.base.files import MB, change_mark, digest, is_clutter, write_atomically
 
 FOLDERS = ("pending", "approved", "rejected", "attention", "done")
 ARCHIVES = ("rejected", "done")
@@ -35,7 +35,7 @@ class File:
         with path.open("rb") as file:
             status = os.fstat(file.fileno())
             content = file.read(min(status.st_size + 1, MAX_FILE_BYTES))
-        return cls(path, content, digest(content), _mark(status), datetime.fromtimestamp(status.st_ctime, UTC))
+        return cls(path, content, digest(content), change_mark(status), datetime.fromtimestamp(status.st_ctime, UTC))
 
     @property
     def folder(self) -> str:
@@ -44,10 +44,6 @@ class File:
     @property
     def name(self) -> str:
         return f"{self.folder}/{self.path.name}"
-
-
-def _mark(status: os.stat_result) -> str:
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 class Folders:
@@ -100,7 +96,7 @@ class Folders:
     def mark(self, folder: str, item_id: str) -> str | None:
         """Differs whenever the file may have changed."""
         try:
-            return _mark(os.stat(f"{self._paths[folder]}/{item_id}.md"))  # noqa: PTH116
+            return change_mark(os.stat(f"{self._paths[folder]}/{item_id}.md"))  # noqa: PTH116
         except FileNotFoundError:
             return None
 

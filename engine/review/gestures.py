@@ -8,6 +8,7 @@ from datetime import datetime
 from engine.base.errors import BadInput
 from engine.context import Context
 from engine.kinds import Item
+from engine.playbook.machine import UNCLEAR
 from engine.review import decisions, queuefile
 from engine.review.folders import File, Folders
 from engine.review.moves import move
@@ -77,7 +78,7 @@ class Gestures:
         approved = folder_for(item) in ("approved", "done")
         if target == "rejected" and (approved or not reading.outdated):
             return decisions.reject(ctx, item, BY_FILE, not_sent=reading.not_sent)
-        if target == "done" and item.status == decisions.UNCLEAR:
+        if target == "done" and item.status == UNCLEAR:
             return decisions.went_out(ctx, item, BY_FILE)
         if gesture.problem:
             if (target or approved) and not item.went_out:

@@ -9,6 +9,7 @@ from engine.base.errors import BadInput, suggest
 from engine.base.files import decode
 from engine.context import Context
 from engine.kinds import Item
+from engine.playbook.machine import UNCLEAR
 from engine.review import decisions
 from engine.store.item import NEEDS_ATTENTION, PARKED, PERSON
 
@@ -19,7 +20,7 @@ _NEXT = {
     "quality_failed": "Mend the text and move this file to approved/, or move it to rejected/.",
     "failed": "Mend the cause and move this file to approved/ to try again, or move it to rejected/.",
     "blocked": "See to the reason and move this file to approved/ to go on, or move it to rejected/.",
-    decisions.UNCLEAR: "Look on the platform. If it is there, move this file to done/. "
+    UNCLEAR: "Look on the platform. If it is there, move this file to done/. "
     "If not, set not_sent to true and move it to approved/.",
 }
 
@@ -60,7 +61,7 @@ def render(ctx: Context, item: Item) -> str:
         "status": item.status,
         "reason": item.reason,
         "next": advice if item.waits_for == PERSON else _NEXT.get(item.status),
-        "not_sent": False if item.status == decisions.UNCLEAR else None,
+        "not_sent": False if item.status == UNCLEAR else None,
         **_shown(ctx, item),
     }
     values.pop("text", None)

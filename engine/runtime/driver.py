@@ -48,9 +48,7 @@ class Driver:
 
     async def _step(self, item: Item) -> Item:
         ctx = self._queue.ctx.about(item)
-        stage = ctx.pipeline.stage(item.step)
-        if item.status in SENDING and stage is not ctx.pipeline.outward:
-            stage = ctx.pipeline.outward
+        stage = ctx.pipeline.outward if item.status in SENDING else ctx.pipeline.stage(item.step)
         if item.status in WAYS_OUT or ("held" in item.notes and item.status not in SENDING):
             return move(ctx, item, None, None, due_at=None)
         if item.finished:

@@ -42,14 +42,14 @@ class Builder:
         self._up_to_date_at = time.monotonic()
 
 
-async def build_due(ctx: Context, *, force: bool = False) -> bool:
+async def build_due(ctx: Context) -> bool:
     """False if one could not be built."""
     fine = True
     for key, output in ctx.playbook.outputs.items():
         memo, timed = f"{ctx.playbook.name}/{key}", _time_of(ctx, key)
         built = ctx.store.memos.get("outputs", memo) or {}
         try:
-            if not force and (timed > ctx.now() if timed else built.get("stamp") == output.stamp(ctx)):
+            if timed > ctx.now() if timed else built.get("stamp") == output.stamp(ctx):
                 continue
             ctx.store.memos.set("outputs", memo, {"at": stamp(ctx.now())})
             last_event = ctx.store.events.last_id()

@@ -9,6 +9,7 @@ from typing import Any
 
 from engine.base.cells import column_name
 from engine.base.errors import BadInput, suggest
+from engine.base.files import change_mark
 from engine.base.tables import Row
 from engine.context import Context
 from engine.kinds import Record, Source
@@ -109,4 +110,4 @@ def file_stamp(path: Path) -> str:
         status = path.stat()
     except OSError:
         return "missing"
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return change_mark(status)

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal
 
 from engine.base.files import read_bytes
 from engine.context import Context
+from engine.crawler.addresses import is_web
 from engine.kinds import BadInput, Correction, Done, Item, ItemError, Outcome, PromptName, Rules, Step, Stop, Template
 from engine.model.question import Question, Refusal
 from engine.model.settings import ModelSettings
@@ -44,7 +45,7 @@ class Generate(Step):
         if self.prompt:
             scope.at("prompt").needs_model(self.model)
             scope.seeing(["reasons"]).prompt(REWRITE_PROMPT)
-        if self.image and "{" not in self.image and not _is_url(self.image) and not scope.path(self.image).is_file():
+        if self.image and "{" not in self.image and not is_web(self.image) and not scope.path(self.image).is_file():
             scope.at("image").fault(f"There is no file {self.image} beside the playbook.")
 
     def provides(self) -> Mapping[str, Collection[str] | None]:
@@ -96,7 +97,7 @@ class Generate(Step):
         rules = await ctx.adapter.rules("post", ctx) if ctx.adapter else Rules()
         if rules.image == "none":
             return None
-        if _is_url(written):
+        if is_web(written):
             from engine.crawler.page import Fetch
 
             content = (await ctx.fetch(Fetch(written, want="bytes", max_bytes=images.MAX_IMAGE_BYTES))).content
@@ -154,7 +155,7 @@ class Generate(Step):
         path = (
             ctx.storage / stored if stored != written else ctx.playbook.path.parent / written.replace("\\", "/")
         ).resolve()
-        if _is_url(written) or not (path.is_relative_to(root) or path.is_relative_to(ctx.storage.resolve())):
+        if is_web(written) or not (path.is_relative_to(root) or path.is_relative_to(ctx.storage.resolve())):
             raise BadInput(
                 "image: save the picture inside the workspace, and give its path from the playbook's folder."
             )
@@ -164,10 +165,6 @@ class Generate(Step):
 
 def _is_nested(value: object) -> bool:
     return isinstance(value, list | dict)
-
-
-def _is_url(text: str) -> bool:
-    return text.lower().startswith(("http://", "https://"))
 
 
 def _whole(url: str) -> re.Pattern[str]:
