@@ -26,6 +26,7 @@ class Dispatcher:
         self._queue, self._driver, self._rested = queue, driver, rested
         self._busy: Counter[str] = Counter()
         self._drafting: set[str] = set()
+        self._reading = False
         self._lull = asyncio.Event()
         self._closing = False
         self._outage: str | None = None
@@ -43,6 +44,11 @@ class Dispatcher:
                 self._drafting.add(item_id)
                 self._lull.clear()
             self.tasks[item_id] = asyncio.create_task(self._work(item_id, pipeline.name))
+
+    def expect_drafts(self, reading: bool) -> None:
+        """Whether the source of a pipeline that sends is being read."""
+        self._reading = reading
+        self._note_lull()
 
     async def close(self) -> None:
         """Drop the work that can be done again, and finish the posts that are in flight."""
@@ -70,7 +76,7 @@ class Dispatcher:
         self._rested(item, error)
 
     async def _may_send(self, item_id: str) -> bool:
-        """Let the other drafts catch up: one with a date, or another pipeline's, may have the better claim."""
+        """Let readings and other drafts catch up: a dated one, or another pipeline's, may have the better claim."""
         self._drafted(item_id)
         await asyncio.sleep(0)  # Or the last to arrive would be the first to send.
         with suppress(TimeoutError):
@@ -80,7 +86,12 @@ class Dispatcher:
 
     def _drafted(self, item_id: str) -> None:
         self._drafting.discard(item_id)
-        if not self._drafting:
+        self._note_lull()
+
+    def _note_lull(self) -> None:
+        if self._drafting or self._reading:
+            self._lull.clear()
+        else:
             self._lull.set()
 
     def _report(self, item: Item) -> None:

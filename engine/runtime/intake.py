@@ -46,6 +46,10 @@ class Intake:
         settled = self._stamp and self._state.get("settled") == self._stamp
         self._changed = not settled and bool(self._stamp or self._budget or not ctx.pipeline.settings.every)
 
+    @property
+    def is_local(self) -> bool:
+        return self._stamp is not None
+
     def look(self) -> None:
         """Files may have changed."""
         present = self._present_stamp()

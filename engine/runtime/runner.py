@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -56,6 +56,7 @@ class Runner:
         self._intakes: dict[str, Intake] = {}
         self._later = {name for name, one in ctx.playbook.pipelines.items() if once and one.source.feeder()}
         self._jobs = Jobs(self._job_ended)
+        self._local_reading = asyncio.Lock()
         self._builder = Builder()
         self._notifier = Notifier()
         self._woken = asyncio.Event()
@@ -161,12 +162,14 @@ class Runner:
                 continue
             due_at = None if f"read/{name}" in self._jobs else intake.due_at()
             if due_at and due_at <= ctx.now():
-                self._jobs.start(f"read/{name}", intake.read())
+                self._jobs.start(f"read/{name}", self._read(intake))
             # While its source is being read a pipeline starts nothing, since the reading may void an approval.
             if f"read/{name}" not in self._jobs:
                 took |= intake.fill()
                 self._dispatcher.start_due(ctx.playbook.pipelines[name])
                 times += [due_at, ctx.store.items.next_due(ctx.playbook.name, name, now)]
+        senders = (name for name, pipeline in ctx.playbook.pipelines.items() if pipeline.outward)
+        self._dispatcher.expect_drafts(any(f"read/{name}" in self._jobs for name in senders))
         self._next_at = min((moment for moment in times if moment and moment > now), default=None)
         if took:
             self.wake()
@@ -176,6 +179,11 @@ class Runner:
         self._notifier.look(ctx, busy=self._busy)
         started = self._intakes.keys() - self._later
         return not self._busy and not ctx.store.items.retries_pending(ctx.playbook.name, RETRY, started)
+
+    async def _read(self, intake: Intake) -> None:
+        """Sources on this machine are read one after the other, so that ids follow the playbook's order."""
+        async with self._local_reading if intake.is_local else nullcontext():
+            await intake.read()
 
     @property
     def _busy(self) -> bool:

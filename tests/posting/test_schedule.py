@@ -5,6 +5,7 @@ import pytest
 from tests.support.shop import BY_RULE, GENERATE, automatic, shop
 
 DATED = 'schedule: {date: "{{ source.date }}"}'
+UNDATED = [{"title": f"Band {number}", "date": ""} for number in range(10_000)]
 
 
 def scheduled(ws, count, schedule, start="2027-05-10T08:00+02:00", **options):
@@ -105,6 +106,23 @@ def test_a_date_has_first_claim_on_its_day(ws):
     assert times(ws) == ["05-11T09:30", "05-10T18:00"]
     assert [sent_by(ws, f"2027-05-10T{time}") for time in ("09:30", "18:00")] == [0, 1]
     assert ws.published() == ["Neu im Laden: Lesung"]
+
+
+def test_a_date_keeps_its_claim_when_its_source_is_the_slower_to_read(ws):
+    ws.set_time("2027-05-10T08:00")
+    two_pipelines(ws, [{"title": "Immer", "date": ""}], [], schedule=DATED)
+    ws.change("b.json, key: title", "b.json, key: title, where: \"source.date != ''\"")
+    ws.run()
+    ws.write("b.json", json.dumps([*UNDATED, {"title": "Lesung", "date": "10.05.2027 18:00"}]))
+    assert [sent_by(ws, f"2027-05-10T{time}") for time in ("09:30", "18:00")] == [0, 1]
+    assert ws.published() == ["Neu im Laden: Lesung"]
+
+
+def test_ids_follow_the_playbooks_order_whichever_file_is_the_longer(ws):
+    two_pipelines(ws, UNDATED, [{"title": "Lesung"}])
+    ws.change("  a:\n", "  a:\n    take: 1\n")
+    ws.run()
+    assert [(item["id"][-3:], item["pipeline"]) for item in ws.items()] == [("001", "a"), ("002", "b")]
 
 
 def test_a_missed_date_goes_to_a_person(ws):
