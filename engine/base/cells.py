@@ -4,6 +4,7 @@ import operator
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
+from datetime import date
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +17,8 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 _NUMBER = r"[+-]?(?:\d+|[1-9]\d{{0,2}}(?:[{group} '\u00a0\u202f]\d{{3}})+)(?:{point}\d+)?(?:[eE][+-]?\d{{1,2}})?"
 _ENGLISH = re.compile(_NUMBER.format(group=",", point=r"\."))
 _GERMAN = re.compile(_NUMBER.format(group=".", point=","))
+_UNIT = re.compile(r"^(?:[€$£]|EUR|CHF|USD|GBP|Fr\.)|(?:[.,][-–]{1,2})?\s*(?:[€$£%]|EUR|Euro|CHF|USD|GBP|Fr\.)?$")
+_DATE = re.compile(r"(?:(\d\d?)\. ?(\d\d?)\. ?(\d{4})|(\d{4}-\d\d-\d\d))(?:(?:T|,? )(\d\d?:\d\d(?::\d\d)?)(?: Uhr)?)?")
 
 
 @lru_cache(maxsize=4096)
@@ -27,7 +30,9 @@ def column_name(header: str) -> str:
 
 def readings(text: str) -> list[float]:
     """The numbers that a text can mean: none, one, or two for the likes of 1.234."""
-    spelled = text.strip("€$£% \u00a0").replace("−", "-")
+    if len(text) > 120:
+        return []
+    spelled = _UNIT.sub("", text.strip()).strip().replace("−", "-").replace("’", "'")
     found = {
         float(re.sub(rf"[{group} '\u00a0\u202f]", "", spelled).replace(",", "."))
         for pattern, group in ((_ENGLISH, ","), (_GERMAN, "."))
@@ -51,8 +56,20 @@ def is_number(value: object) -> bool:
 
 def _no_number(text: str, found: list[float]) -> ItemError:
     if found:
-        return ItemError(f"'{text}' can mean {found[0]:g} or {found[1]:g}. Write it without a thousands separator.")
+        cure = "Write it without a thousands separator, or with more or fewer decimals."
+        return ItemError(f"'{text}' can mean {found[0]:g} or {found[1]:g}. {cure}")
     return ItemError(f"{f'{text!r}' if text else 'An empty cell'} is used as a number, but is none. Mend the record.")
+
+
+def _sortable(value: object) -> str | None:
+    """A date in a spelling whose text order is time order."""
+    if isinstance(value, date):
+        return value.isoformat()[:19]
+    found = _DATE.fullmatch(value) if isinstance(value, str) else None
+    if not found:
+        return None
+    day, month, year, iso, clock = found.groups()
+    return (iso or f"{year}-{month:0>2}-{day:0>2}") + (f"T{clock:0>{5 if len(clock) < 6 else 8}}" if clock else "")
 
 
 def _comparison(compare: Callable[[Any, Any], bool], *, orders: bool) -> Callable[["Cell", Any], bool]:
@@ -60,6 +77,8 @@ def _comparison(compare: Callable[[Any, Any], bool], *, orders: bool) -> Callabl
         text = str(cell)
         if isinstance(other, bool) and not orders:
             return compare({"true": True, "wahr": True, "false": False, "falsch": False}.get(text.lower()), other)
+        if (moment := _sortable(text)) and (second := _sortable(other)):
+            return compare(moment[: len(second)], second[: len(moment)])  # A day equals each time on it.
         if orders and isinstance(other, Cell) and readings(text) and readings(other):
             other = number(other)
         if not is_number(other):
@@ -76,7 +95,7 @@ def _comparison(compare: Callable[[Any, Any], bool], *, orders: bool) -> Callabl
 
 
 class Cell(str):
-    """Text from a record. Compared with a number it counts as one, in German or English spelling."""
+    """Text from a record. Compared with a number or a date it counts as one, in German or English spelling."""
 
     __slots__ = ()
     __hash__ = str.__hash__

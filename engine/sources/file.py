@@ -23,26 +23,28 @@ class File(Keyed):
 
     _path: Path = Path()
     _name: str = ""
+    _language: str = ""
 
     def load(self, scope: Scope) -> None:
-        self._path = scope.path(self.file)
+        self._path, self._language = scope.path(self.file), str(scope.settings.language)
         self._name = in_workspace(self._path, scope)
         try:
-            self._columns = table_columns(self._path, expect=self.written_key() or DEFAULT_KEYS, part=self.part)
+            expect = self.written_key() or DEFAULT_KEYS
+            self._columns = table_columns(self._path, expect=expect, part=self.part, language=self._language)
         except BadInput as error:
             scope.at("file").report(error)
         self.check_key(scope, shown(self._path))
 
     async def read(self, ctx: Context) -> Sequence[Record]:
         name, expect = shown(self._path), self.written_key() or DEFAULT_KEYS
-        rows = await asyncio.to_thread(read_table, self._path, expect=expect, part=self.part)
+        rows = await asyncio.to_thread(read_table, self._path, expect=expect, part=self.part, language=self._language)
         return await asyncio.to_thread(records_of, rows, self.key_columns(ctx, rows, name), name)
 
     def identity(self) -> str:
         return f"file:{self._name}#{self.part}" if self.part else f"file:{self._name}"
 
     def stamp(self, ctx: Context) -> str:
-        return file_stamp(self._path)
+        return f"{file_stamp(self._path)}:{self._language}"
 
     def watched(self) -> Collection[Path]:
         return [self._path]

@@ -1,6 +1,7 @@
 import asyncio
 import shutil
 
+import openpyxl
 import pytest
 
 from tests.support.workspace import Workspace
@@ -39,6 +40,18 @@ def test_cells_go_out_as_typed_and_compare_as_numbers(ws, source):
     ws.write("a.json", '[{"id": "007", "price": 12.50}, {"id": 8, "price": 9}]')
     assert posting(ws, f"{source}, where: source.price > 10", "{{ source.id }} für {{ source.price }}").run() == 0
     assert ws.published() == ["Neu im Laden: 007 für 12.50"]
+
+
+def test_a_price_from_a_workbook_goes_out_as_the_sheet_shows_it(ws):
+    book = openpyxl.Workbook()
+    for row in (["id", "price"], [7, 12.5], [8, 9]):
+        book.active.append(row)
+    book.active["A2"].number_format, book.active["B2"].number_format = "00000", '#,##0.00 "€"'
+    book.save(ws.root / "a.xlsx")
+    posting(ws, "file: a.xlsx, where: source.price > 10", "{{ source.id }} für {{ source.price }}")
+    ws.change("mode: live", "mode: live\nlanguage: de")
+    assert ws.run() == 0
+    assert ws.published() == ["Neu im Laden: 00007 für 12,50 €"]
 
 
 def test_editing_sorting_or_adding_an_id_column_posts_nothing_twice(ws):

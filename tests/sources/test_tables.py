@@ -80,13 +80,56 @@ def test_rows_know_their_lines(ws, name, content, lines):
     assert [row.line for row in read_table(ws.write(name, content))] == lines
 
 
-def test_a_workbook_gives_dates_as_iso_text_and_the_sheet_that_is_named(ws):
+def test_a_workbook_gives_the_sheet_that_is_named(ws):
     cells = [datetime.date(2027, 5, 11), datetime.datetime.fromisoformat("2027-05-11T09:30"), True, 0.1 + 0.2, 1.234]
     path = ws.write("a.xlsx", workbook(Eins=[["id"], [1]], Zwei=[list("abcde"), cells]))
     (row,) = read_table(path, part="Zwei")
-    assert list(row.values.values()) == ["2027-05-11", "2027-05-11T09:30:00", "true", "0.3", 1.234]
+    assert list(row.values.values()) == ["2027-05-11", "2027-05-11 09:30", "true", "0.3", 1.234]
     with pytest.raises(BadInput, match=r"no sheet 'Zwi'.*Zwei"):
         read_table(path, part="Zwi")
+
+
+ACCOUNTING = '_-* #,##0.00\\ "€"_-;\\-* #,##0.00\\ "€"_-;_-* "-"??\\ "€"_-;_-@_-'
+READING = datetime.datetime.fromisoformat("2027-05-11T19:30")
+SHOWN = [
+    (12.5, "0.00", "12,50", "12.50"),
+    (12.5, "General", "12,5", "12.5"),
+    (12.5, "@", "12,5", "12.5"),
+    (2.675, "0.00", "2,68", "2.68"),
+    (0.5, "#.0#", ",5", ".5"),
+    (7, "00000", "00007", "00007"),
+    (1234.5, '#,##0.00\\ "€"', "1.234,50 €", "1,234.50 €"),
+    (-12.5, "#,##0.00\\ [$€-407];[Red]\\-#,##0.00\\ [$€-407]", "-12,50 €", "-12.50 €"),
+    (12.5, "[$CHF-807]\\ #,##0.00", "CHF 12,50", "CHF 12.50"),
+    (12.5, ACCOUNTING, "12,50 €", "12.50 €"),
+    (0, ACCOUNTING, "0,00 €", "0.00 €"),
+    (0, '0;-0;"vergriffen"', "vergriffen", "vergriffen"),
+    (3, '[=1]0" Band";0" Bände"', "3 Bände", "3 Bände"),
+    (0.07, "0%", "7%", "7%"),
+    (1234, "#,##0", "1234", "1234"),
+    (1500000, '0.0,," Mio."', "1,5 Mio.", "1.5 Mio."),
+    (9783150000014, "0.00E+00", "9783150000014", "9783150000014"),
+    (9783150000014, "000\\-0\\-00\\-000000\\-0", "978-3-15-000001-4", "978-3-15-000001-4"),
+    (READING, "mm-dd-yy", "11.05.2027", "2027-05-11"),
+    (READING, "m/d/yy h:mm", "11.05.2027 19:30", "2027-05-11 19:30"),
+    (READING, "mmm-yy", "05/2027", "2027-05"),
+    (READING.time(), "h:mm", "19:30", "19:30"),
+    (datetime.timedelta(hours=26, minutes=5), "[h]:mm", "26:05", "26:05"),
+    ("#DIV/0!", "General", None, None),
+]
+
+
+@pytest.mark.parametrize("language", ["de", "en"])
+def test_a_workbook_gives_what_its_cells_show(ws, language):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("Titel")
+    sheet["AA2"], sheet["AB2"] = "id", "cell"
+    for row, (value, code, *_) in enumerate(SHOWN, 3):
+        sheet.cell(row, 27, row)
+        sheet.cell(row, 28, value).number_format = code
+    book.save(ws.root / "a.xlsx")
+    cells = [row.values["cell"] for row in read_table(ws.root / "a.xlsx", expect=["id"], language=language)]
+    assert cells == [german if language == "de" else english for _, _, german, english in SHOWN]
 
 
 @pytest.mark.parametrize("head", ["", "URL\n", "# Projekte\n\n"])

@@ -39,28 +39,31 @@ _FORMATS = {
 }
 
 
-def read_table(path: Path, *, expect: Collection[str] = (), part: str | None = None) -> list[Row]:
+def read_table(path: Path, *, expect: Collection[str] = (), part: str | None = None, language: str = "en") -> list[Row]:
     """The rows of a file, whose ending tells its format. Raises BadInput if the file as a whole is unusable.
 
     `expect` names columns by which a header is told from a title above it. `part` names a workbook's sheet, or the
-    key under which a JSON or YAML file has its list.
+    key under which a JSON or YAML file has its list. `language` is the one in which a workbook's numbers and dates are
+    spelled.
     """
     found = []
-    for row in _rows(path, expect, part):
+    for row in _rows(path, expect, part, language):
         found.append(row)
         if len(found) > MAX_ROWS:
             raise BadInput(f"{shown(path)} has more than the limit of {MAX_ROWS:,} records. Split it.")
     return found
 
 
-def table_columns(path: Path, *, expect: Collection[str] = (), part: str | None = None) -> list[str] | None:
+def table_columns(
+    path: Path, *, expect: Collection[str] = (), part: str | None = None, language: str = "en"
+) -> list[str] | None:
     """The columns, found quickly. None if there is no record, or only a long reading could tell. Raises BadInput."""
     quick = _format(path).quick
     if quick is None:
-        return next((list(row.values) for row in _rows(path, expect, part)), None)
+        return next((list(row.values) for row in _rows(path, expect, part, language)), None)
     if path.is_file() and quick < path.stat().st_size <= _format(path).limit:
         return None
-    return list(dict.fromkeys(name for row in _rows(path, expect, part) for name in row.values)) or None
+    return list(dict.fromkeys(name for row in _rows(path, expect, part, language) for name in row.values)) or None
 
 
 def _format(path: Path) -> _Format:
@@ -69,9 +72,9 @@ def _format(path: Path) -> _Format:
     raise BadInput(f"The ending of {shown(path)} names no format of records. Save it as one of: {', '.join(_FORMATS)}.")
 
 
-def _rows(path: Path, expect: Collection[str], part: str | None) -> Iterator[Row]:
+def _rows(path: Path, expect: Collection[str], part: str | None, language: str) -> Iterator[Row]:
     form = _format(path)
     try:
-        yield from form.rows(TableFile(shown(path), read_bytes(path, form.limit), expect, part))
+        yield from form.rows(TableFile(shown(path), read_bytes(path, form.limit), expect, part, language))
     except RecursionError:
         raise BadInput(f"{shown(path)} is nested too deeply. Simplify it.") from None

@@ -10,6 +10,8 @@ from engine.base.tables.row import Row, TableFile, is_url
 
 SAMPLE = 40
 _TOTALS = ("total", "sum", "summe", "gesamt", "gesamtsumme", "gesamtergebnis", "ergebnis")
+# What a spreadsheet shows, and saves, for a formula that failed.
+_FAILED = {"#N/A", "#NV", "#VALUE!", "#WERT!", "#REF!", "#BEZUG!", "#DIV/0!", "#NAME?", "#NUM!", "#ZAHL!", "#NULL!"}
 
 
 class Line(NamedTuple):
@@ -60,7 +62,8 @@ def rows(lines: Iterator[Line], file: TableFile) -> Iterator[Row]:
                 f"It has {len(cells)} cells, and the header has {len(names)}. "
                 "Put quotes around a cell that holds the separator."
             )
-        yield Row(line.number, {name: cell for name, cell in zip(names, cells, strict=False) if name}, problem)
+        values = {name: None if cell in _FAILED else cell for name, cell in zip(names, cells, strict=False) if name}
+        yield Row(line.number, values, problem)
 
 
 def _names(header: Line, file: TableFile) -> list[str]:

@@ -19,6 +19,7 @@ class TableFile:
     content: bytes
     expect: Collection[str]
     part: str | None
+    language: str
 
     def text(self) -> str:
         text = decode(self.content, self.name)

@@ -1,14 +1,18 @@
 """Excel workbooks."""
 
-from collections.abc import Iterator
-from datetime import date, datetime, time
+import zlib
+from collections.abc import Iterator, Sequence
+from datetime import date, time, timedelta
 from io import BytesIO
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile
 
-from engine.base.cells import readings
 from engine.base.errors import BadInput, suggest
 from engine.base.files import MB
 from engine.base.tables import grid
+from engine.base.tables.display import show_moment, show_number
+from engine.base.tables.formats import cell_formats
 from engine.base.tables.grid import Line
 from engine.base.tables.row import Row, TableFile
 
@@ -30,33 +34,36 @@ def _sheets(file: TableFile) -> Iterator[list[Line]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        if sum(entry.file_size for entry in ZipFile(BytesIO(file.content)).infolist()) > MAX_UNPACKED:
+        archive = ZipFile(BytesIO(file.content))
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED:
             raise BadInput(f"{file.name} unpacks to more than the limit of {MAX_UNPACKED // MB} MB. Save it as CSV.")
         book = CalamineWorkbook.from_filelike(BytesIO(file.content))
         if file.part and file.part not in book.sheet_names:
             raise BadInput(f"{file.name} has no sheet '{file.part}'. {suggest(file.part, book.sheet_names)}")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         for name in [file.part] if file.part else visible:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-            cells = sheet.to_python(skip_empty_area=False)
+            sheet, formats = book.get_sheet_by_name(name, load_merged_cells=True), cell_formats(archive, name)
+            values: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            cells = [
+                [_as_shown(cell, formats.get((row, column), ""), file.language) for column, cell in enumerate(line, 1)]
+                for row, line in enumerate(values, 1)
+            ]
             # A cell that spans several rows holds for each of them.
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
                 for line in cells[top + 1 : bottom + 1]:
                     line[left : left + 1] = cells[top][left : left + 1]
-            yield [Line(number, [_as_typed(cell) for cell in line]) for number, line in enumerate(cells, 1)]
-    except (BadZipFile, CalamineError):
+            yield [Line(number, line) for number, line in enumerate(cells, 1)]
+    except (BadZipFile, CalamineError, ExpatError, ParseError, LookupError, ValueError, zlib.error):
         raise BadInput(f"{file.name} is no whole Excel workbook. Save it again as .xlsx, without a password.") from None
 
 
-def _as_typed(cell: object) -> str | float:
+def _as_shown(cell: object, code: str, language: str) -> str | float:
+    if isinstance(cell, str):
+        return cell.replace("\r\n", "\n").strip()
     if isinstance(cell, bool):
         return str(cell).lower()
-    if isinstance(cell, float):
-        text = f"{cell:.0f}" if cell.is_integer() else f"{cell:.15g}"
-        # As text, 1.234 could also mean a thousand and more. The workbook knows that it does not.
-        return text if len(readings(text)) == 1 else cell
-    if isinstance(cell, datetime):
-        return cell.isoformat(timespec="seconds") if cell.time() != time() else cell.date().isoformat()
-    if isinstance(cell, date | time):
-        return cell.isoformat()
-    return str(cell).replace("\r\n", "\n").strip()
+    if isinstance(cell, int | float):
+        return show_number(float(cell), code, language)
+    if isinstance(cell, date | time | timedelta):
+        return show_moment(cell, code, language)
+    return "#N/A"  # A formula failed.
