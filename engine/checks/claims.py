@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from engine.base.cells import readings
+from engine.checks.numerals import Numeral, implied, numerals, scale
 from engine.checks.passages import URL, address
+from engine.checks.terms import legible
 
 _ENDINGS = "de|at|ch|eu|com|org|net|info|io|shop|example"
 _ADDRESS = re.compile(
@@ -17,7 +19,9 @@ _GROUPED = re.compile(r"(?<!\d)\d+(?:[ \u00a0\u202f'’/-]\d+)+")
 _NO_CLAIM = re.compile("(?<!\\w)@[\\w.]+|\\d\ufe0f?\u20e3")
 _LIST_MARK = re.compile(r"^\W{0,3}(\d{1,2})([.)]) ", re.MULTILINE)
 _DATE_OR_TIME = re.compile(r"\d\d?\.\d\d?(?:\.(?!$)| ?(?:Uhr|h\b))")
-_CENTURY = re.compile(r"(?:\.|st|nd|rd|th)[ -](?:Jahrhundert|Jh\b|century)")
+_CENTURY = re.compile(r"(?:\.|st|nd|rd|th)?[ -](?:Jahrhundert(?!e)|Jh\b|[Cc]entury)")
+_HOUR = re.compile(r" ?(?:Uhr|o['’]clock|p\.?m\b)")
+_COUNTED = re.compile(r"[ -]\w+")
 
 
 def unknown_addresses(text: str, known: str) -> Iterator[str]:
@@ -26,21 +30,49 @@ def unknown_addresses(text: str, known: str) -> Iterator[str]:
     return (found for found in _ADDRESS.findall(text) if address(found) not in given)
 
 
-def unknown_numbers(text: str, known: str) -> Iterator[str]:
-    known = _ADDRESS.sub(" ", known)
-    given = {value for found in _NUMBER.findall(known) for value in _values(found) or _parts(found)}
-    given |= {value for found in _DATE_OR_TIME.findall(known) for value in _parts(found)}
-    given |= {value for found in _GROUPED.findall(known) if (value := _joined(found))}
-    text = _without_list_marks(_NO_CLAIM.sub(" ", _ADDRESS.sub(" ", text)))
+def unknown_numbers(text: str, known: str, wording: str = "") -> Iterator[str]:
+    """`wording` is a prompt or template. Its "drei Hashtags" vouches for those two words, and not for "drei Bände"."""
+    known, wording = _ADDRESS.sub(" ", legible(known)), _ADDRESS.sub(" ", legible(wording))
+    given = _in_digits(f"{known}\n{wording}") | implied(known)
+    given |= {one.value * factor for one in numerals(known) for factor in (1, scale(known, one.end))}
+    phrases = {_phrase(wording, one).lower() for one in numerals(wording)}
+    text = _without_list_marks(_NO_CLAIM.sub(" ", _ADDRESS.sub(" ", legible(text))))
     text = _GROUPED.sub(lambda found: " " if _joined(found[0]) in given else found[0], text).replace(":00", "")
     for found in _NUMBER.finditer(text):
         values = _values(found[0])
         in_parts = not values or _DATE_OR_TIME.match(text, found.start())
-        if given.intersection(values) or (in_parts and given.issuperset(_parts(found[0]))):
+        if in_parts and given.issuperset(_parts(found[0])):
             continue
-        is_century = values and _CENTURY.match(text, found.end())
-        if not (is_century and any(year // 100 + 1 == values[0] for year in given if year >= 100)):
+        if not any(_is_given(value, text, found.end(), given) for value in values):
             yield found[0]
+    for one in numerals(text):
+        phrase = _phrase(text, one)
+        if one.is_claim and phrase.lower() not in phrases and not _is_given(one.value, text, one.end, given):
+            yield phrase
+
+
+def _in_digits(known: str) -> set[float]:
+    given: set[float] = set()
+    for found in _NUMBER.finditer(known):
+        values = _values(found[0]) or _parts(found[0])
+        given |= {*values, *(round(value * scale(known, found.end()), 6) for value in values)}
+    given |= {value for found in _DATE_OR_TIME.findall(known) for value in _parts(found)}
+    return given | {value for found in _GROUPED.findall(known) if (value := _joined(found))}
+
+
+def _is_given(value: float, text: str, end: int, given: set[float]) -> bool:
+    """Whether the number that ends at this place of the text is among the given ones, in whichever form."""
+    if _CENTURY.match(text, end) and any(year // 100 + 1 == value for year in given if year >= 100):
+        return True
+    if _HOUR.match(text, end) and value < 12 and value + 12 in given:
+        return True
+    return round(value * scale(text, end), 6) in given
+
+
+def _phrase(text: str, numeral: Numeral) -> str:
+    """A number word with the word that it counts."""
+    counted = _COUNTED.match(text, numeral.end)
+    return text[numeral.start : counted.end() if counted else numeral.end]
 
 
 def _values(number: str) -> list[float]:

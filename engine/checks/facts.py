@@ -8,7 +8,7 @@ from engine.kinds import Check, Finding, Item, ItemError, PromptName, Template
 
 
 class Facts(Check):
-    """Each number and address in the text must come from the record, its page and fields, or the playbook."""
+    """Numbers, in digits or words, and addresses must come from the record, its page and fields, or the playbook."""
 
     kind = "facts"
     example = 'facts: {allow: ["seit 1987", shop.example]}'
@@ -20,8 +20,10 @@ class Facts(Check):
     async def run(self, item: Item, ctx: Context) -> Sequence[Finding]:
         if item.data.get("template") and not item.notes.get("edited") and not answers_in(item):
             return []
-        known = "\n".join(self._sources(item, ctx.about(item)))
-        unknown = dict.fromkeys([*unknown_addresses(item.text, known), *unknown_numbers(item.text, known)])
+        about = ctx.about(item)
+        known, wording = "\n".join(self._sources(item, about)), "\n".join(_wording(item, about))
+        addresses = unknown_addresses(item.text, f"{known}\n{wording}")
+        unknown = dict.fromkeys([*addresses, *unknown_numbers(item.text, known, wording)])
         return [
             Finding(f"{quoted(found)} is not in the record. Correct it, or leave it out.", found) for found in unknown
         ]
@@ -32,12 +34,15 @@ class Facts(Check):
         variables = ctx.variables({})
         yield from texts_in([variables.get(name) for name in ("url", "page", "fields")])
         yield from map(ctx.render, self.allow)
-        # What a model said earlier vouches for nothing.
-        unsaid = dict.fromkeys(item.notes.get("answers", ()), "")
-        for template in _writer_templates(item, ctx):
-            for moment in (item.created_at, ctx.now()):
-                with suppress(ItemError):
-                    yield ctx.render(template, **unsaid, now=moment.astimezone(ctx.zone))
+
+
+def _wording(item: Item, ctx: Context) -> Iterator[str]:
+    # What a model said earlier vouches for nothing.
+    unsaid = dict.fromkeys(item.notes.get("answers", ()), "")
+    for template in _writer_templates(item, ctx):
+        for moment in (item.created_at, ctx.now()):
+            with suppress(ItemError):
+                yield ctx.render(template, **unsaid, now=moment.astimezone(ctx.zone))
 
 
 def _writer_templates(item: Item, ctx: Context) -> Iterator[str]:

@@ -28,6 +28,83 @@ def test_numbers(text, known, unknown):
 
 
 @pytest.mark.parametrize(
+    ("words", "digits"),
+    [
+        ("drei Bände", "3"),
+        ("Three volumes", "3"),
+        ("three-volume", "3"),
+        ("dreibändige Ausgabe", "3"),
+        ("dritten Band", "3"),
+        ("achte Auflage", "8"),
+        ("second novel", "2"),
+        ("acht Bänden", "8"),
+        ("sieben lange", "7"),
+        ("elf Kapitel", "11"),
+        ("zwölfjährige Anna", "12"),
+        ("zwei Dutzend Gedichte", "24"),
+        ("zweieinhalb Jahre", "2,5"),
+        ("zweimal verfilmt", "2"),
+        ("einundzwanzig Sprachen", "21"),
+        ("twenty-one languages", "21"),
+        ("twenty-first book", "21"),
+        ("Dreißig Jahre", "30"),
+        ("vierhundertsechzehn Seiten", "416"),
+        ("four hundred and sixteen pages", "416"),
+        ("achtzehnhundertacht erschienen", "1808"),
+        ("nineteen eighty-four came", "1984"),
+        ("zweitausenddreihundert Verse", "2.300"),
+        ("eine Million", "1000000"),
+        ("zwei Millionen", "2 Mio."),
+    ],
+)
+def test_a_number_word_is_a_claim_that_digits_bear_out_and_the_reverse(words, digits):
+    text = f"Das {words} Jahre" if words in ("achte Auflage", "sieben lange") else words
+    assert list(unknown_numbers(text, "99")) == [words]
+    assert list(unknown_numbers(text, digits)) == []
+    assert list(unknown_numbers(digits, text)) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ein Roman, eine Frau, einer der Gründe, eins sein, einmal, einfach, zum ersten Mal, ihr erster Roman.",
+        "One of the best. No one, someone, first novel, at second glance, second-hand, often, a tent, tenth-rate.",
+        "Acht geben sollten Leser. Gib acht! Außer Acht lassen, sich in Acht nehmen, gebt gut acht auf Emil.",
+        "Achten Sie darauf. Achte beim Buch auf die Achtung, den Zweifel, Zweig, das Dreieck und das Viertel.",
+        "Wir sieben das Mehl. An elf and the elf Legolas. Die Elf Deutschlands.",
+        "Auf den zweiten Blick, im Zweiten Weltkrieg, ein Dritter. Tausend Dank! In den eigenen vier Wänden.",
+        "Die zwei streiten zwei, drei Abende oder ein oder zwei Tage. The two know a thing or two.",
+        "Drei gute Gründe, zweimal hinzusehen. Hunderte Seiten, Millionen Leser. Three reasons. #drei",
+    ],
+)
+def test_words_that_only_look_like_numbers_pass(text):
+    assert list(unknown_numbers(text, "")) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "known", "unknown"),
+    [
+        ("„Die drei Musketiere“ in vier Bänden", "Die Drei Musketiere", ["vier Bänden"]),
+        ("drei Bände, zwei Brüder", "Eine Romantrilogie über Zwillinge", []),
+        ("im neunzehnten Jahrhundert, um acht Uhr", "1808 20:00", []),
+        ("Band 1", "Ein Roman. One of the first.", ["1"]),
+        ("Band 1", "Der erste Band", []),
+        ("10 Bände", "Sie tre\u00adten auf", ["10"]),
+        ("drei Millionen, 3 Millionen", "3", ["3", "drei Millionen"]),
+        ("fu\u0308nf Bände, zwan\u00adzig Jahre", "", ["fünf Bände", "zwanzig Jahre"]),
+    ],
+)
+def test_number_words_in_context(text, known, unknown):
+    assert list(unknown_numbers(text, known)) == unknown
+
+
+def test_a_number_word_in_the_prompt_vouches_only_for_its_own_phrase(gate):
+    texts = ["Faust, seit dreißig Jahren bei uns.", "Faust in drei Bänden."]
+    found = gate("{facts: true}", *texts, by_model=True, prompt="Uns gibt es seit dreißig Jahren. Nimm drei Hashtags.")
+    assert found == [[], [("facts", "drei Bänden")]]
+
+
+@pytest.mark.parametrize(
     ("text", "unknown"),
     [
         ("(https://shop.example/faust). Bei www.Shop.example oder shop.example/faust/", []),
