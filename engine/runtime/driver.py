@@ -58,9 +58,10 @@ class Driver:
             return self._wait(
                 ctx, item, Wait(f"It is parked: its step '{item.step}' is gone. {cure}", topic=PARKED), {}
             )
-        sending = [item]
-        ctx = changed(ctx, stage=stage, begin_send=lambda *send: sending.append(self._begin_send(ctx, item, *send)))
-        outcome = await self._run(item, stage, ctx)
+        ctx, sending = changed(ctx, stage=stage), [item]
+        # A context of its own: one that its callback referred to would keep each page alive until a collection.
+        inner = changed(ctx, begin_send=lambda *send: sending.append(self._begin_send(ctx, item, *send)))
+        outcome = await self._run(item, stage, inner)
         item = sending[-1]
         if item.status in SENDING and not isinstance(outcome, Done):
             reason = getattr(outcome, "reason", "")
