@@ -1,12 +1,14 @@
 """What the store has to learn when an engine starts on a playbook, or swaps in a new version of it."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from engine.base import yamlfile
+from engine.base.clock import Clock
 from engine.base.errors import BadInput
 from engine.base.files import read_text, shown
 from engine.context import Context
+from engine.store import Store
 
 
 def refuse_namesake(ctx: Context) -> None:
@@ -33,7 +35,16 @@ def adopt(ctx: Context) -> None:
             # By these, `plan` tells which edit made an item stale.
             parts = {stage.digests[key]: stage.parts[key] for stage in pipeline.stages for key in stage.digests}
             store.memos.set(f"versions/{playbook.name}/{name}", pipeline.digest, parts)
-        store.memos.set("playbooks", playbook.name, {"path": str(path), "pipelines": digests})
+        adopted = {"path": str(path), "pipelines": digests, "platforms": list(playbook.platforms)}
+        store.memos.set("playbooks", playbook.name, adopted)
+
+
+def has_run_with(storage: Path, platform: str) -> bool:
+    """Whether a playbook of the workspace had this platform when an engine last took it up."""
+    if not (storage / "engine.db").is_file():
+        return False
+    with closing(Store(storage, Clock())) as store:
+        return any(platform in known.get("platforms", ()) for known in store.memos.all("playbooks").values())
 
 
 def _name_in(path: Path) -> str:

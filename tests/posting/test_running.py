@@ -37,6 +37,16 @@ def test_it_follows_moves_sources_and_the_playbook(ws):
     assert "Traceback" not in ws.output()
 
 
+def test_the_kill_switch_works_while_the_playbook_is_broken(ws):
+    with shop(ws).running():
+        draft = eventually(lambda: ws.files("pending"))[0]
+        ws.change("- approve", "- aprove")
+        assert ws.cli("stop", "outbox").returncode == 0
+        ws.move(draft, "approved")
+        eventually(lambda: "outbox is halted" in (ws.queue / "approved" / draft.name).read_text())
+    assert ws.published() == []
+
+
 def test_a_source_that_loses_a_used_column_changes_nothing(ws):
     with shop(ws).running():
         before = eventually(lambda: ws.files("pending"))[0].read_text()

@@ -118,15 +118,26 @@ def rehearse(playbook: Path, platform: str, url: str | None) -> None:
 @click.option("--reason", help="Why; `status` shows it.")
 def stop(playbook: Path, platform: str, reason: str | None) -> None:
     """Halt a platform for every playbook of the workspace, a running engine's next send included."""
-    from engine.platforms import guard
+    from contextlib import closing
 
-    with workspace_of(playbook) as ctx:
-        _adapter(ctx, platform)
-        if earlier := guard.halted(ctx.store, platform):
+    from engine.base.clock import Clock
+    from engine.base.workspace import Workspace
+    from engine.platforms import guard
+    from engine.runtime.adoption import has_run_with
+    from engine.store import Store
+
+    # An engine goes on with its last good playbook, so a faulty save or a missing variable must not be in the way.
+    storage = Workspace.of(playbook).storage
+    if not has_run_with(storage, platform):
+        with workspace_of(playbook) as ctx:
+            _adapter(ctx, platform)
+    with closing(Store(storage, Clock())) as store:
+        if earlier := guard.halted(store, platform):
             say(f"{platform} was halted already: {earlier['message']}")
         else:
             why = f" ({reason})" if reason else ""
-            guard.halt(ctx.store, platform, "stopped", f"It was stopped by {person()}{why}.")
+            guard.halt(store, platform, "stopped", f"It was stopped by {person()}{why}.")
+        store.events.export()
 
 
 @click.command()
