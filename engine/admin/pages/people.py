@@ -32,7 +32,7 @@ def set_password(visit: Viewer) -> Response:
 
 @router.post("/account/tokens")
 def add_token(visit: Viewer) -> Response:
-    return _account(visit, token=visit.accounts.issue(visit.user, "token", visit.form.get("label", "").strip()[:80]))
+    return _account(visit, secret=visit.accounts.issue(visit.user, "token", visit.form.get("label", "").strip()[:80]))
 
 
 @router.post("/account/tokens/{token_id}")
@@ -63,11 +63,11 @@ def change_user(visit: Admin) -> Response:
     return redirect(visit, "/" if user.name == visit.user.name else "/users", ("good", _("Saved.")))
 
 
-def _account(visit: Member, status: int = 200, notices: Iterable[Notice] = (), token: str | None = None) -> Response:
+def _account(visit: Member, status: int = 200, notices: Iterable[Notice] = (), secret: str | None = None) -> Response:
     if "changed" in visit.request.query_params:
         notices = [("good", language_of(visit)("The password is set, and your other sessions have ended."))]
     tokens = visit.accounts.users.tokens(visit.user.name)
-    return page(visit, "account.html", status, notices, tokens=tokens, token=token, shortest=SHORTEST_PASSWORD)
+    return page(visit, "account.html", status, notices, tokens=tokens, secret=secret, shortest=SHORTEST_PASSWORD)
 
 
 def _users(
