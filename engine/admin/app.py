@@ -15,7 +15,7 @@ from engine.admin.access import Visit
 from engine.admin.api import items, manage, monitoring, public
 from engine.admin.desk import Desk
 from engine.admin.errors import status_of
-from engine.admin.pages import actions, calendar, files, item, lists, login, people
+from engine.admin.pages import actions, calendar, files, item, lists, login, people, redo
 from engine.admin.published import SearchIndex
 from engine.admin.rendering import STATIC, compile_templates, language_of, link, page, redirect
 from engine.admin.shield import Shield
@@ -28,11 +28,11 @@ log = logging.getLogger(__name__)
 def make_app(desk: Desk) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="Playbook Engine", version=version("playbook-engine"), docs_url=None, redoc_url=None)
-    app.state.desk, app.state.notices, app.state.throttle = desk, {}, login.Throttle()
+    app.state.desk, app.state.notices, app.state.previews, app.state.throttle = desk, {}, {}, login.Throttle()
     app.state.search_index, app.state.public_turns = SearchIndex(), asyncio.Semaphore(public.AT_A_TIME)
     for router in (items.router, manage.router, public.router, monitoring.router):
         app.include_router(router)
-    for module in (login, lists, item, calendar, actions, people, files):
+    for module in (login, lists, item, calendar, actions, redo, people, files):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (EngineError, HTTPException, RequestValidationError, Exception):

@@ -1,6 +1,5 @@
 """The interface in English and German. The English wording is the key, and locale/ holds the rest."""
 
-import re
 from collections.abc import Mapping
 from datetime import date, datetime, tzinfo
 from functools import cache
@@ -9,10 +8,10 @@ from typing import Any
 
 from engine.base import yamlfile
 from engine.base.files import read_text
+from engine.outputs.report import reasons
 
 LANGUAGES = {"en": "English", "de": "Deutsch"}
 COOKIE = "engine_language"
-_SLOT = re.compile(r"\{(\w+)\}")
 
 
 def chosen(cookies: Mapping[str, str], accepted: str, playbook_language: str) -> str:
@@ -29,21 +28,8 @@ def catalogue(code: str) -> dict[str, dict[str, str]]:
 
 
 @cache
-def _sentences(code: str) -> list[tuple[str, re.Pattern[str], str]]:
-    """Each with its longest fixed part, by which most are ruled out without a search."""
-    return [
-        (max(_SLOT.split(english)[::2], key=len), _pattern(english), _SLOT.sub(r"\\g<\1>", own))
-        for english, own in catalogue(code)["messages"].items()
-    ]
-
-
-def _pattern(english: str) -> re.Pattern[str]:
-    """A whole sentence. A slot between quotation marks may hold a full stop, and no other may end a sentence."""
-    parts, body = _SLOT.split(english), ""
-    for fixed, slot in zip(parts[::2], [*parts[1::2], None], strict=True):
-        letter = f"[^{fixed[-1]}]" if fixed.endswith('"') else r"(?:(?![.!?] ).)"
-        body += re.escape(fixed) + (f"(?P<{slot}>{letter}{{1,400}}?)" if slot else "")
-    return re.compile(rf'(?:^|(?<=[.!?:"] )){body}(?=\s|$)', re.MULTILINE)
+def _rewording(code: str) -> reasons.Rewording:
+    return reasons.Rewording(catalogue(code)["messages"] | (reasons.german() if code == "de" else {}))
 
 
 class Language:
@@ -53,17 +39,18 @@ class Language:
     def __call__(self, english: str, /, **values: Any) -> str:
         return self._own.get("texts", {}).get(english, english).format(**values)
 
-    def word(self, name: str | None) -> str:
+    def word(self, name: str | None, of: str = "") -> str:
         """A status, event, role or other name of the engine's. An unknown one is shown as it is."""
-        return self._own["words"].get(name or "") or (name or "").replace("_", " ")
+        return self._own["words"].get(f"{of}_{name}" if of else name or "") or (name or "").replace("_", " ")
+
+    def who(self, by: str | None) -> str:
+        """Who decided: a person, a rule, or a move in the queue folders."""
+        kind, _, number = (by or "").partition(" ")
+        return f"{self.word(kind, 'by')} {number}".strip() if kind in ("rule", "folder", "engine") else by or ""
 
     def message(self, text: str | None) -> str:
         """The engine writes English, and for the folders. The sentences that a reviewer often meets are reworded."""
-        text = text or ""
-        for fixed, pattern, replacement in _sentences(self.code):
-            if fixed in text:
-                text = pattern.sub(replacement, text)
-        return text.strip()
+        return _rewording(self.code)(text or "")
 
     def number(self, value: float, places: int = 0) -> str:
         written = f"{value:,.{places}f}"

@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from engine.admin.api import items, manage, monitoring, public
-from engine.admin.pages import actions, calendar, files, item, lists, login, people
+from engine.admin.pages import actions, calendar, files, item, lists, login, people, redo
 from tests.support.fixtures.admin import hidden
 from tests.support.shop import picture, shop
 from tests.support.workspace import eventually
@@ -16,7 +16,7 @@ ADMINS = r"/users|/redo|/resume"
 
 
 def routes():
-    modules = (items, manage, monitoring, public, actions, calendar, files, item, lists, login, people)
+    modules = (items, manage, monitoring, public, actions, calendar, files, item, lists, login, people, redo)
     found = [(method, route.path) for one in modules for route in one.router.routes for method in route.methods]
     return [(method, re.sub(r"\{.*?\}", "x", path)) for method, path in found if not path.startswith(OPEN)]
 
@@ -37,6 +37,17 @@ def test_every_route_needs_a_login_and_every_change_a_role_and_the_csrf_token(ws
         for role in () if path.startswith(OWN) else too_low:
             client = (tokens if api else sessions)[role]
             assert client.request(method, path, data={"csrf": sessions[role].csrf}).status_code == 403, (path, role)
+
+
+def test_the_account_page_shows_a_new_token_once_and_revokes_it(ws, admin):
+    shop(ws)
+    viewer = admin.start().session("viewer")
+    (token,) = re.findall(r'class="secret">([^<]+)', viewer.submit("/account/tokens", label="Import").text)
+    bot, account = admin.client(headers={"Authorization": f"Bearer {token}"}), viewer.get("/account").text
+    assert bot.get("/api/status").status_code == 200
+    assert 'class="secret"' not in account
+    viewer.submit(re.findall(r'action="(/account/tokens/\d+)"', account)[0])
+    assert bot.get("/api/status").status_code == 401
 
 
 def test_what_needs_no_login_carries_no_content(ws, admin):

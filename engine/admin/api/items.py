@@ -61,7 +61,7 @@ def decide_several(member: ApiEditor, decisions: Annotated[list[ItemDecision], B
 
 @router.post("/items/{item_id}/redo", status_code=202, response_class=Response)
 def redo(member: ApiAdmin, item_id: str, wanted: Redo) -> None:
-    """Fetch and ask anew, from this step on."""
+    """This step fetches and asks anew, and the later ones run again."""
     actions.redo(member, item_id, wanted.step)
 
 

@@ -4,9 +4,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
-from engine.admin import actions, facts
+from engine.admin import actions, facts, redoing
 from engine.admin.access import ApiAdmin, ApiEditor, ApiViewer
-from engine.admin.api.models import Added, Entities, Named, NewRecords, UserRole, UserView
+from engine.admin.api.models import Added, Entities, Named, NewRecords, PipelineRedo, Redone, UserRole, UserView
+from engine.authoring.choice import Wish
 from engine.mapping.profile import Entity
 
 router = APIRouter(prefix="/api", tags=["admin"])
@@ -38,6 +39,14 @@ def resume(member: ApiAdmin, name: str) -> None:
 def add_records(member: ApiEditor, pipeline: str, new: NewRecords) -> Any:
     """For a pipeline whose source is an `inbox`."""
     return actions.add_records(member, pipeline, new.urls, new.title, new.text)
+
+
+@router.post("/pipelines/{pipeline}/redo", response_model=Redone)
+def redo_pipeline(member: ApiAdmin, pipeline: str, wanted: PipelineRedo) -> Any:
+    """What `engine redo --pipeline NAME --yes` does. It never repeats a send, and never overwrites a person's edit."""
+    wish = Wish(pipeline, wanted.step, wanted.fields, failed=wanted.failed)
+    works = redoing.preview(member.ctx, wish)
+    return redoing.summary(works) | {"marked": 0 if wanted.preview else redoing.mark(member, works, wish)}
 
 
 @router.get("/outputs")

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from engine.admin.accounts import Role
 from engine.admin.deciding import Action, Decision, Text
+from engine.authoring.effort import Effort
 from engine.mapping.profile import Entity, Profile
 
 
@@ -73,6 +74,34 @@ class Verdict(Shape):
 class Redo(Shape):
     step: str
     """One of the item's `redo_steps`."""
+
+
+class PipelineRedo(Shape):
+    """The options of `engine redo`. With none, it means what is stale."""
+
+    step: str | None = None
+    fields: list[str] = []
+    failed: bool = False
+    preview: bool = False
+    """Only say what would be redone, and what that takes."""
+
+
+class RedoGroup(Shape):
+    items: int
+    examples: list[str]
+    step: str
+    why: list[str]
+    kept: str | None
+    """Why these items are left alone. Null for those that are redone."""
+
+
+class Redone(Shape):
+    items: int
+    """How many there are to redo."""
+    marked: int
+    """How many the engine now redoes. An item that changed meanwhile is left alone."""
+    groups: list[RedoGroup]
+    effort: Effort
 
 
 class NewRecords(Shape):

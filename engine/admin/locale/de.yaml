@@ -5,6 +5,8 @@ calendar:
 # The wording of the templates.
 texts:
   30 days: 30 Tage
+  A field: Ein Feld
+  A step: Ein Schritt
   A token acts as you, with your role.: Ein Token handelt in Ihrem Namen und mit Ihrer Rolle.
   Account: Konto
   Add: Hinzufügen
@@ -33,9 +35,11 @@ texts:
   at least {count} characters: mindestens {count} Zeichen
   Attention: Klären
   Back to review: Zurück zur Prüfung
+  'Being redone: {count}.': 'Wird wiederholt: {count}.'
   Built at {time}: Erstellt am {time}
   Calendar: Kalender
   Cancel: Abbrechen
+  'Changed meanwhile, and left alone: {count}.': 'Inzwischen geändert und deshalb ausgelassen: {count}.'
   Checks: Prüfungen
   Choose a password: Passwort festlegen
   Clear the filters: Filter zurücksetzen
@@ -56,6 +60,8 @@ texts:
   Find another entity: Andere Entität suchen
   Finished: Fertig
   First page: Erste Seite
+  'For example:': 'Zum Beispiel:'
+  For the whole pipeline: Für die ganze Pipeline
   Forget {name}: '{name} vergessen'
   'Found: {count}': 'Treffer: {count}'
   Go through them one by one: Einzeln durchgehen
@@ -71,9 +77,11 @@ texts:
   It is being built.: Wird erstellt.
   It is being redone.: Der Schritt wird wiederholt.
   It is not approved. The reason is below.: Nicht freigegeben. Der Grund steht unten.
+  Items that fetch anew: Einträge mit neuem Abruf
   'Its queue file has an edit that could not be taken:': 'Eine Änderung in seiner Datei ließ sich nicht übernehmen:'
   'Known already: {count}.': 'Schon bekannt: {count}.'
   Leave the field: Feld verlassen
+  Left alone: Ausgelassen
   Link: Verknüpfen
   List: Liste
   Log in: Anmelden
@@ -81,6 +89,7 @@ texts:
   Make a token: Token erstellen
   Menu: Menü
   Model: Modell
+  Model requests: Anfragen an das Modell
   More: Mehr
   Name: Name
   Name of a new entity: Name einer neuen Entität
@@ -103,6 +112,7 @@ texts:
   Not allowed: Nicht erlaubt
   Not found: Nicht gefunden
   Note: Notiz
+  Nothing is sent twice, and edits and corrections stay. You see first what it takes.: Nichts wird doppelt gesendet, Bearbeitungen und Korrekturen bleiben. Sie sehen zuerst den Aufwand.
   Nothing needs attention: Nichts zu klären
   Nothing to review: Nichts zu prüfen
   Nothing waits.: Nichts wartet.
@@ -113,7 +123,6 @@ texts:
   Outputs: Ausgaben
   Overview: Übersicht
   Pages: Seiten
-  Pages are fetched and the model is asked anew from there on. Corrections stay.: Ab dort werden Seiten neu abgerufen und das Modell neu gefragt. Korrekturen bleiben.
   Passed: Bestanden
   Password: Passwort
   Platforms: Plattformen
@@ -164,31 +173,41 @@ texts:
   Switch the single keys off: Einzeltasten abschalten
   Text: Text
   That did not work: Das hat nicht geklappt
+  That preview was out of date. This is the present one.: Die Vorschau war veraltet. Dies ist die aktuelle.
   The crawled page: Die abgerufene Seite
   The engine does not answer. These figures are out of date.: Die Engine antwortet nicht. Diese Zahlen sind veraltet.
   The engine is working on it.: Der Eintrag wird gerade bearbeitet.
+  The items from the list pages come on top.: Die Einträge aus den Listenseiten kommen hinzu.
   The name or the password is wrong.: Name oder Passwort ist falsch.
   The newest hits first: Die neuesten Treffer zuerst
   The password is set, and your other sessions have ended.: Das Passwort ist gesetzt. Ihre anderen Sitzungen sind beendet.
   The playbook has no outputs.: Das Playbook hat keine Ausgaben.
   The saved playbook has a fault: Das gespeicherte Playbook hat einen Fehler
+  The step fetches and asks anew, and the later ones run again. Corrections stay.: Der Schritt ruft Seiten neu ab und fragt das Modell neu, die späteren laufen noch einmal. Korrekturen bleiben.
   The text is written anew from the template. The present one stays in the history.: Der Text wird neu aus der Vorlage erstellt. Der bisherige bleibt im Verlauf.
   The token is revoked.: Das Token ist widerrufen.
   There is no text.: Es gibt keinen Text.
+  There is nothing to redo.: Es gibt nichts zu wiederholen.
   This takes the profile off the site.: Das Profil verschwindet damit von der Website.
   Title: Titel
   To change it, edit the file. The engine reloads it by itself.: Änderungen machen Sie in der Datei. Die Engine lädt sie von selbst neu.
+  To redo from “{step}”: Zu wiederholen ab „{step}“
   To review: Zu prüfen
   To the overview: Zur Übersicht
   Today: Heute
   Tokens: Tokens
+  Tokens, about: Tokens, etwa
+  up to: bis zu
   Use it: Übernehmen
   Users: Konten
   Versions of the text: Fassungen des Textes
   Went out: Gesendet
+  What failed: Was fehlgeschlagen ist
   What fails or is blocked shows up here.: Was fehlschlägt oder blockiert ist, erscheint hier.
   What it is for: Verwendungszweck
   What should be different?: Was soll anders werden?
+  What the playbook would now do differently: Was das Playbook jetzt anders machen würde
+  What to redo: Was wiederholt wird
   What waits, and for whom: Was worauf wartet
   What went out, and what is scheduled. Times are in {zone}.: 'Was gesendet wurde und was geplant ist. Zeitzone: {zone}.'
   What you add here is kept beside the list's file, and holds for profiles that are linked from now on.: Ergänzungen werden neben der Datei der Liste gespeichert und gelten für Profile, die ab jetzt verknüpft werden.
@@ -299,8 +318,48 @@ words:
   site: Website
   export: Export
   report: Bericht
+  key_changed: Schlüssel geändert
+  by_rule: Regel
+  by_folder: Ordner
+  by_engine: Engine
+  check_duplicate: Ähnliche Beiträge
+  check_empty: Nicht leer
+  check_facts: Fakten
+  check_forbidden: Verbotene Wörter
+  check_foreign_links: Fremde Links
+  check_generic: Floskeln
+  check_image: Bild
+  check_judge: Urteil des Modells
+  check_length: Länge
+  check_link: Link
+  check_platform: Grenzen der Plattform
+  check_promotional: Werbesprache
+  check_relevance: Thema
+  check_repeat: Gleicher Text
+  check_residue: Textreste
+  check_rules: Eigene Regeln
+  analysis_context: Kontext
+  analysis_tone: Ton
+  analysis_business_risk: Geschäftsrisiko
+  analysis_relevance: Relevanz
+  analysis_objection: Einwand
+  analysis_reason: Grund
+  rated_friendly: freundlich
+  rated_neutral: neutral
+  rated_critical: kritisch
+  rated_hostile: feindselig
+  rated_low: gering
+  rated_medium: mittel
+  rated_high: hoch
+  rated_none: keiner
+  rated_private: privat
+  rated_political: politisch
+  rated_promotional: Werbung
+  rated_generic: nichtssagend
+  rated_no_value: ohne Mehrwert
+  rated_irrelevant: nicht relevant
 
-# The engine's sentences, one by one. A {name} stands for any few words. One that is not here stays English.
+# The admin's own refusals. They are reworded like the reasons of items, which are in outputs/report/reasons.yaml.
 messages:
   '{id} has changed since you opened it, so nothing was done.': '{id} hat sich geändert, seit Sie die Seite geöffnet haben. Es wurde nichts ausgeführt.'
   Look at it again.: Sehen Sie sich den Eintrag noch einmal an.
@@ -308,7 +367,8 @@ messages:
   Look on {name}, and confirm that it is not there.: Sehen Sie auf {name} nach und bestätigen Sie, dass es dort nicht steht.
   This form is out of date, or came from another site.: Dieses Formular ist veraltet oder stammt von einer anderen Website.
   Load the page again.: Laden Sie die Seite neu.
-  This takes the role {role}.: Dafür ist die Rolle „{role}“ nötig.
+  This takes the role editor.: Dafür ist die Rolle Redaktion nötig.
+  This takes the role admin.: Dafür ist die Rolle Verwaltung nötig.
   Ask an admin for it.: Bitten Sie die Verwaltung darum.
   This link has been used or has expired.: Dieser Link ist verbraucht oder abgelaufen.
   Ask an admin for a new one.: Bitten Sie die Verwaltung um einen neuen.
@@ -326,92 +386,20 @@ messages:
   Give a URL or a note.: Geben Sie eine Adresse oder eine Notiz an.
   '''{text}'' is not a web address.': „{text}“ ist keine Webadresse.
   Give one a line, starting with https:// or http://.: Schreiben Sie je eine in eine Zeile, mit https:// oder http:// am Anfang.
-  Stopped by {name}.: Angehalten von {name}.
-  Rejected by {name}.: Abgelehnt von {name}.
+  The address at {host} holds a password.: Die Adresse bei {host} enthält ein Passwort.
+  This preview has expired.: Diese Vorschau ist abgelaufen.
+  Open it again from the admin.: Öffnen Sie sie unter „Ausgaben“ neu.
+  Something broke.: Etwas ist schiefgegangen.
+  The engine's log says what.: Näheres steht im Protokoll der Engine.
   The last good playbook keeps running.: Das letzte fehlerfreie Playbook läuft weiter.
-  It waits for a person's review.: Wartet auf Prüfung durch eine Person.
-  It has changed since it was approved, and waits for another review.: Hat sich seit der Freigabe geändert und wartet auf eine neue Prüfung.
-  It is another person's post, so it waits for a person's review.: Der Beitrag stammt von jemand anderem und wartet deshalb auf Prüfung.
-  The business risk is {risk}, so it waits for a person's review.: Das Geschäftsrisiko ist „{risk}“, deshalb muss eine Person prüfen.
-  The approval does not cover what would go out now.: Die Freigabe deckt nicht ab, was jetzt gesendet würde.
-  No rule approves it any more.: Keine Regel gibt den Eintrag mehr frei.
-  'Rule {number} rejects it:': 'Regel {number} lehnt ab:'
-  It is scheduled for {time}.: Geplant für {time}.
-  It waits for a slot; none is in sight yet.: Wartet auf einen Termin; noch ist keiner in Sicht.
-  Today's limit on {name} is used up ({limit}).: Das heutige Limit auf {name} ist ausgeschöpft ({limit}).
-  It waits for another day.: Der Eintrag wartet auf einen anderen Tag.
-  Its time, {time}, has passed.: Sein Zeitpunkt, {time}, ist verstrichen.
-  Set a new scheduled_at; unchanged, it goes out at once.: Setzen Sie einen neuen; sonst wird sofort gesendet.
-  It passed the dry run, and was not sent.: Der Probelauf ist bestanden, gesendet wurde nichts.
-  'A run with `mode: live` sends it.': 'Mit `mode: live` wird gesendet.'
-  '{name} is halted:': '{name} ist angehalten:'
-  '`engine resume PLAYBOOK {name}` lets it go on.': Die Verwaltung kann {name} in der Übersicht fortsetzen.
-  '{name} is disabled.': '{name} ist abgeschaltet.'
-  'Set `enabled: true` to send it.': 'Mit `enabled: true` wird gesendet.'
-  The engine stopped while it was sending.: Die Engine wurde beim Senden beendet.
-  'Nobody knows whether it went out: look on {name}.': 'Ob gesendet wurde, ist unklar: Sehen Sie auf {name} nach.'
-  It is tried again.: Es wird erneut versucht.
-  Its record is missing from the source just now.: Sein Datensatz fehlt gerade in der Quelle.
-  Its record, '{key}', is no longer in the source or no longer meets `where`.: Sein Datensatz „{key}“ steht nicht mehr in der Quelle oder erfüllt `where` nicht mehr.
-  Approve it to keep it, or reject it to withdraw it.: Geben Sie das Profil frei, um es zu behalten, oder ziehen Sie es zurück.
-  'Its record changed after you edited the text:': 'Sein Datensatz hat sich nach Ihrer Bearbeitung geändert:'
-  Check that the text still holds.: Prüfen Sie, ob der Text noch stimmt.
-  The text is empty.: Der Text ist leer.
-  The text has {count} characters, and may have {most}.: Der Text hat {count} Zeichen, erlaubt sind {most}.
-  The text has {count} characters, and needs at least {least}.: Der Text hat {count} Zeichen und braucht mindestens {least}.
-  The text has {count} characters as {name} counts them, and the limit is {most}.: Der Text hat nach der Zählung von {name} {count} Zeichen, erlaubt sind {most}.
-  Shorten it by at least {count}.: Kürzen Sie ihn um mindestens {count}.
-  The text has {count} hashtags, and {name} takes {most}.: Der Text hat {count} Hashtags, {name} erlaubt {most}.
-  Remove some.: Entfernen Sie einige.
-  '"{words}" is forbidden.': „{words}“ ist verboten.
-  '"{words}" is a stock phrase.': „{words}“ ist eine Floskel.
-  '"{words}" sounds like advertising.': „{words}“ klingt nach Werbung.
-  '"{words}" is not in the record.': „{words}“ steht nicht im Datensatz.
-  '"{words}" speaks to whoever asked for the text.': „{words}“ richtet sich an die Person, die den Text bestellt hat.
-  '"{words}" is a model''s refusal, or its talk about itself.': Mit „{words}“ lehnt das Modell ab oder spricht über sich selbst.
-  '"{words}" is markup, which a platform shows as it stands.': „{words}“ ist eine Formatierung, die eine Plattform wörtlich zeigt.
-  '"{words}" is a placeholder that was not filled in.': „{words}“ ist ein Platzhalter, der nicht gefüllt wurde.
-  Leave it out.: Lassen Sie das weg.
-  Correct it, or leave it out.: Korrigieren Sie das oder lassen Sie es weg.
-  Say something particular, or leave it out.: Werden Sie konkret oder lassen Sie das weg.
-  Say it plainly, or leave it out.: Sagen Sie es schlicht oder lassen Sie es weg.
-  '{id} has the very same text.': '{id} hat genau denselben Text.'
-  Write another.: Schreiben Sie einen anderen.
-  The text is {share} like {id}, as in {words}.: Der Text gleicht {id} zu {share}, etwa in {words}.
-  Reword it.: Formulieren Sie ihn um.
-  The link {url} is missing from the text.: Der Link {url} fehlt im Text.
-  Put it in.: Fügen Sie ihn ein.
-  The playbook did not supply {url}.: '{url} stammt nicht aus dem Playbook.'
-  Take it out.: Nehmen Sie das heraus.
-  The text is off topic.: Der Text verfehlt das Thema.
-  'It needs at least {count} of:': 'Er braucht mindestens {count} von:'
-  'It does not meet:': 'Nicht erfüllt:'
-  The post needs an image on {name}, and has none.: Der Beitrag braucht auf {name} ein Bild und hat keines.
-  '''{text}'' is not a date.': „{text}“ ist kein Datum.
-  '''{text}'' can be read as more than one date.': „{text}“ kann mehr als ein Datum bedeuten.
-  Write it as 2027-05-11 09:30 or 11.05.2027 9:30.: Schreiben Sie 11.05.2027 9:30 oder 2027-05-11 09:30.
-  '''{text}'' is no number.': „{text}“ ist keine Zahl.
-  '''{text}'' can mean more than one number.': „{text}“ kann mehr als eine Zahl bedeuten.
-  '''{text}'' is no date (2027-05-11).': „{text}“ ist kein Datum (11.05.2027).
-  '''{text}'' is no e-mail address.': „{text}“ ist keine E-Mail-Adresse.
-  The model quotes "{quote}", which is not on the page.: Das Modell zitiert „{quote}“, doch das steht nicht auf der Seite.
-  The model gave no quote for its suggestion.: Das Modell nennt für seinen Vorschlag kein Zitat.
-  Of the suggestion, {part} does not stand in the quote.: Vom Vorschlag steht {part} nicht im Zitat.
-  '{part} does not stand in the quote.': '{part} steht nicht im Zitat.'
-  'The page does not say:': 'Auf der Seite steht nicht:'
-  It is required, and the page does not give it.: Das Feld ist Pflicht, und die Seite nennt keinen Wert.
-  This is the model's own wording or judgement.: Das ist die eigene Formulierung oder Einschätzung des Modells.
-  Check it against the quote.: Vergleichen Sie sie mit dem Zitat.
-  Its score is {score}, below {least}.: Die Bewertung liegt mit {score} unter {least}.
-  The model's check calls it insufficient.: Die Prüfung durch das Modell hält den Wert für unzureichend.
-  The model's check of it is unusable, so it is unchecked.: Die Prüfung durch das Modell ist unbrauchbar, der Wert ist ungeprüft.
-  It builds on {fields}, which is in doubt.: Der Wert baut auf dem unsicheren Feld {fields} auf.
-  It builds on {fields}, which are in doubt.: Der Wert baut auf den unsicheren Feldern {fields} auf.
-  This was corrected by hand, and the page no longer gives a value.: Der Wert wurde von Hand korrigiert, und die Seite nennt keinen mehr.
-  This was corrected by hand, and the page now gives what stands as the suggestion.: Der Wert wurde von Hand korrigiert, und die Seite nennt jetzt den Vorschlag.
-  Check that the correction still holds.: Prüfen Sie, ob die Korrektur noch stimmt.
-  '''{name}'' may be {entity}, with a confidence of {confidence}.': „{name}“ könnte {entity} sein (Sicherheit {confidence}).
-  It is not a known name, so '{name}' is not linked.: „{name}“ ist kein bekannter Name und deshalb nicht verknüpft.
-  The model did not pick from the candidates, so '{name}' is not linked.: Das Modell hat keinen Kandidaten gewählt, deshalb ist „{name}“ nicht verknüpft.
-  Under 'entities', give a candidate's id, or 'new' to add it to the list, or nothing for no link.: Wählen Sie eine Entität oder legen Sie eine neue an.
-  Write it under 'translations', or leave that empty to show the original.: Übersetzen Sie selbst oder lassen Sie das Feld leer, dann erscheint das Original.
+  # Why a redo leaves an item alone
+  '{id} cannot be redone:': '{id} lässt sich nicht wiederholen:'
+  '{id} is left alone, since its file has an edit that needs mending.': '{id} wird ausgelassen, weil eine Änderung in seiner Datei korrigiert werden muss.'
+  it went out, or may have.: vielleicht oder sicher schon gesendet.
+  it has not been through '{step}'.: hat „{step}“ noch nicht durchlaufen.
+  it is parked at '{step}', a step that is gone.: ruht beim Schritt „{step}“, den es nicht mehr gibt.
+  a person edited its text.: von einer Person bearbeitet.
+  a person approved it.: von einer Person freigegeben.
+  it has more than one queue file.: hat mehrere Dateien.
+  it was rejected.: abgelehnt.
+  it waits for a person's decision.: wartet auf die Entscheidung einer Person.

@@ -100,6 +100,46 @@ words:
   site: Site
   export: Export
   report: Report
+  key_changed: Key changed
+  by_rule: Rule
+  by_folder: Queue folder
+  by_engine: Engine
+  check_duplicate: Similar posts
+  check_empty: Not empty
+  check_facts: Facts
+  check_forbidden: Forbidden words
+  check_foreign_links: Foreign links
+  check_generic: Stock phrases
+  check_image: Image
+  check_judge: Model's judgement
+  check_length: Length
+  check_link: Link
+  check_platform: Platform's limits
+  check_promotional: Advertising
+  check_relevance: Topic
+  check_repeat: Same text
+  check_residue: Leftovers
+  check_rules: Own rules
+  analysis_context: Context
+  analysis_tone: Tone
+  analysis_business_risk: Business risk
+  analysis_relevance: Relevance
+  analysis_objection: Objection
+  analysis_reason: Reason
+  rated_friendly: friendly
+  rated_neutral: neutral
+  rated_critical: critical
+  rated_hostile: hostile
+  rated_low: low
+  rated_medium: medium
+  rated_high: high
+  rated_none: none
+  rated_private: private
+  rated_political: political
+  rated_promotional: promotional
+  rated_generic: generic
+  rated_no_value: no value
+  rated_irrelevant: irrelevant
 
 messages:
   "Under 'entities', give a candidate's id, or 'new' to add it to the list, or nothing for no link.": Pick one, or add it.

@@ -116,6 +116,9 @@ on("click", "[data-pick]", (button) => {
   picker.querySelector(".hits").replaceChildren();
 });
 
+// A redo's preview belongs to the choice for which it was made.
+on("change", "select[name=what]", () => document.getElementById("redo")?.remove());
+
 // Filters stand in the address, so that Back returns to the same list.
 on("input", "[data-in-address]", (form) => history.replaceState(null, "", `?${new URLSearchParams(new FormData(form))}`));
 

@@ -8,6 +8,7 @@ import jinja2
 from engine.base import yamlfile
 from engine.base.files import read_text
 from engine.crawler.addresses import is_web
+from engine.outputs.report import reasons
 from engine.outputs.report.figures import Figures
 
 _HERE = Path(__file__).parent
@@ -33,6 +34,7 @@ def render(figures: Figures, language: str, zone: tzinfo) -> str:
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     templates.filters |= {"number": number, "day": day, "when": when}
+    templates.filters["reason"] = reasons.Rewording(reasons.german() if german else {})
     templates.tests["web"] = lambda url: bool(url) and is_web(url)
     page = templates.from_string(read_text(_HERE / "report.html"))
     return page.render(vars(figures), t=words, language=language, most=MOST_ROWS)
