@@ -61,6 +61,13 @@ def _no_number(text: str, found: list[float]) -> ItemError:
     return ItemError(f"{f'{text!r}' if text else 'An empty cell'} is used as a number, but is none. Mend the record.")
 
 
+def _plain(text: str) -> str:
+    """Without the differences that nobody sees: how an umlaut is saved, and which space or apostrophe was typed."""
+    return (
+        re.sub("[\u00a0\u202f]", " ", unicodedata.normalize("NFC", str(text))).replace("’", "'").replace("\u00ad", "")
+    )
+
+
 def _sortable(value: object) -> str | None:
     """A date in a spelling whose text order is time order."""
     if isinstance(value, date):
@@ -79,10 +86,12 @@ def _comparison(compare: Callable[[Any, Any], bool], *, orders: bool) -> Callabl
             return compare({"true": True, "wahr": True, "false": False, "falsch": False}.get(text.lower()), other)
         if (moment := _sortable(text)) and (second := _sortable(other)):
             return compare(moment[: len(second)], second[: len(moment)])  # A day equals each time on it.
+        if orders and text and _sortable(other) and not re.match(r"\d{4}(-|$)", text):
+            raise ItemError(f"'{text}' is compared with a date, but is no clear one. Write 2027-05-11 or 11.05.2027.")
         if orders and isinstance(other, Cell) and readings(text) and readings(other):
             other = number(other)
         if not is_number(other):
-            return compare(text, str(other) if isinstance(other, str) else other)
+            return compare(_plain(text).strip(), _plain(other).strip() if isinstance(other, str) else other)
         found = readings(text)
         answers = {compare(reading, other) for reading in found}
         if len(answers) == 1:
@@ -112,7 +121,7 @@ class Cell(str):
 
     def __contains__(self, part: object) -> bool:
         """A title such as 1984 is a number in JSON and YAML, and can stand in a text all the same."""
-        return str(part) in str(self)
+        return _plain(str(part)) in _plain(self)
 
 
 class Lacking(ItemError):

@@ -11,6 +11,7 @@ from engine.base.cells import column_name
 from engine.base.errors import BadInput, suggest
 from engine.base.files import change_mark
 from engine.base.tables import Row
+from engine.base.tables.row import is_url
 from engine.context import Context
 from engine.kinds import Record, Source
 from engine.playbook.scope import Scope
@@ -77,19 +78,36 @@ def records_of(rows: Sequence[Row], key: Sequence[str], name: str) -> list[Recor
     lines = defaultdict(list)
     for found, row in zip(keys, rows, strict=True):
         lines[found].append(row.line)
-    records, named = [], " and ".join(key)
+    records, named, bare = [], " and ".join(key), _bare(rows, keys, key)
     for found, row in zip(keys, rows, strict=True):
         problem = row.problem
         if not found:
             problem = problem or f"Its {named} is empty, or no single value. Fill it in."
         elif _ROUNDED.fullmatch(found):
             problem = f"A spreadsheet rounded its {named} to {found}. Format the column as text, and fill it in again."
+        elif found in bare and not problem:
+            problem = f"It has nothing but '{found[:60]}' as its {named}. Fill it in, or delete the line."
         elif len(shared := lines[found]) > 1:
             listed = ", ".join(map(str, shared[:10])) + (" and more" if len(shared) > 10 else "")
             problem = f"The {named} '{found}' stands in lines {listed}. Give each record its own."
         values = row.values if len(row.values) == len(blank) else blank | row.values
         records.append(Record(found, values, problem and f"{name}:{row.line}: This record is left out. {problem}"))
     return records
+
+
+def _bare(rows: Sequence[Row], keys: Sequence[str], key: Sequence[str]) -> set[str]:
+    """A footnote, a subheading or a row that is only numbered has a key and nothing else. It would be posted blank.
+
+    An address is a record by itself, and so is a key in a column of words, such as titles.
+    """
+    full = {
+        found
+        for found, row in zip(keys, rows, strict=True)
+        if any(value not in ("", None) for name, value in row.values.items() if name not in key)
+    }
+    if not full or any(" " in found for found in full):
+        return set()
+    return {found for found in keys if found not in full and not is_url(found)}
 
 
 def key_of(row: Row, key: Sequence[str]) -> str:

@@ -21,6 +21,8 @@ def test_a_title_that_is_a_number_is_found_in_the_text(ws):
         ("{{ source.cell > '30.04.2027' }}", "1.5.2027 9:30", "True"),
         ("{{ source.cell == '2027-05-11' }}", "11.05.2027 19:30", "True"),
         ("{{ source.cell < now }}", "31.12.1999", "True"),
+        ("{{ source.cell == 'Schöne Literatur' }}", "Scho\u0308ne\u00a0Literatur ", "True"),
+        ("{{ 'Günderode' in source.cell }}", "Die Gu\u0308nderode", "True"),
         ("{{ source.cell * 3 }}", "1,10", "3.3"),
         ("{{ source.cell | int }}", "12345678901234567891", "12345678901234567891"),
     ],

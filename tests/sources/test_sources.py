@@ -54,6 +54,22 @@ def test_a_price_from_a_workbook_goes_out_as_the_sheet_shows_it(ws):
     assert ws.published() == ["Neu im Laden: 00007 für 12,50 €"]
 
 
+def test_a_footnote_or_a_row_that_is_only_numbered_is_not_posted(ws):
+    ws.write("a.csv", "id;title\n1;Faust\n2;\nAlle Preise inkl. MwSt.;\n")
+    posting(ws, "file: a.csv").run()
+    assert ws.published() == ["Neu im Laden: Faust"]
+    assert "a.csv:3: This record is left out. It has nothing but '2' as its id" in records(ws)[1].problem
+    ws.write("a.csv", "title;author\nEffi Briest;Fontane\nDas Nibelungenlied;\n")
+    assert [record.problem for record in records(posting(ws, "file: a.csv, key: title"))] == [None, None]
+
+
+def test_an_unclear_date_is_not_compared_as_text(ws):
+    ws.write("a.csv", "id;title;day\n1;Faust;1.6.2027\n2;Lenz;31/01/2027\n3;Undine;30.04.2027\n")
+    posting(ws, "file: a.csv, where: source.day > '2027-05-01'").run()
+    assert ws.published() == ["Neu im Laden: Faust"]
+    assert "'31/01/2027' is compared with a date" in str(ws.events())
+
+
 def test_editing_sorting_or_adding_an_id_column_posts_nothing_twice(ws):
     ws.write("a.csv", "url,title\nhttps://example.org/1,Faust\nhttps://example.org/2,Woyzek\n")
     posting(ws, "file: a.csv").run()
