@@ -35,10 +35,14 @@ def from_file(ctx: Context, path: Path, pipelines: Sequence[str], where: str | N
     """Also returns how many rows are for none of these pipelines. Raises BadInput."""
     path = path / "gold.jsonl" if path.is_dir() else path
     rows, examples = read_table(path), list[Example]()
+    if not rows:
+        raise BadInput(f"{shown(path)} has no rows. Add one for each labelled page.")
     for row in rows:
         if row.problem:
             raise BadInput(f"{shown(path)}:{row.line}: {row.problem}")
     rows = [row for row in rows if not where or templating.holds(where, {"source": Columns(row.values)})]
+    if not rows:
+        raise BadInput(f"No row of {shown(path)} meets the condition {where}. Change --where.")
     known = {name: fields_of(ctx, name) for name in pipelines}
     # A column that names pipelines decides. Without one, a row is for the pipeline with the most of its fields.
     names = ctx.playbook.pipelines
