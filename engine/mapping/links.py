@@ -131,8 +131,9 @@ def _teach(text: str, link: Data, entities: EntityList, ctx: Context) -> str | N
     if chosen == NEW and not entities.get(NEW, store):
         chosen = entities.add(text, store).id
     if chosen and entities.get(chosen, store):
-        entities.learn(text, chosen, store)
-        store.memos.set(_unlinked(entities), name_key(text), None)
+        if entities.is_alias(text, chosen, store):
+            entities.learn(text, chosen, store)
+            store.memos.set(_unlinked(entities), name_key(text), None)
         return str(chosen)
     entities.forget(text, store)
     store.memos.set(_unlinked(entities), name_key(text), True)

@@ -9,6 +9,7 @@ from engine.base.files import digest
 from engine.mapping.linking.names import Names
 from engine.mapping.linking.safe import safe_link
 from engine.mapping.linking.shortlist import shortlist
+from engine.mapping.linking.vocabulary import COMMON, OWN
 from engine.mapping.linking.words import name_key, slug
 from engine.mapping.profile import Entity
 from engine.store import Store
@@ -50,6 +51,12 @@ class EntityList:
         """In the file's order, then what people added."""
         learned = self.learned(store)
         return [_also_called(entity, learned) for entity in (*self._listed.values(), *self._added(store))]
+
+    def is_alias(self, mention: str, id: str, store: Store) -> bool:
+        """Whether a link holds beyond its profile: not so for "unsere Hochschule", or for another entity's name."""
+        names = self._names(store)
+        owners = names.spelled(mention)
+        return id in owners if owners else not (COMMON | OWN).issuperset(names.speller.words(mention))
 
     def learn(self, mention: str, id: str, store: Store) -> None:
         """Keep a person's decision: from now on this mention links to this entity."""

@@ -11,6 +11,9 @@ def _meanings(spellings: dict[str, str]) -> dict[str, tuple[str, ...]]:
 
 FILLERS = _words("a am an and at das de dem den der des die for fuer fur im in of on the und zu zum zur")
 
+OWN = _words("diese dieser our this unser unsere unserem unseren unserer")
+"""How a page speaks of its own institution."""
+
 MEANINGS = _meanings(
     {
         "university": "uni univ universitaet universitat",
