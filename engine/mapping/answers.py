@@ -104,14 +104,26 @@ def _in_passages(value: Any, field: Field, passages: list[Passage], page: Eviden
     homes = {entry: next((one for one in passages if _stands_in(entry, field, one)), None) for entry in entries}
     missing = [entry for entry, home in homes.items() if not home]
     if not missing:
-        return Found(value, quote, next(filter(None, homes.values())).url)
+        home = next(filter(None, homes.values()))
+        return Found(value, quote, home.url, problem=_ambiguity(value, field, home, page.language))
     rest = [entry for entry in entries if entry not in missing] or None
     what = "The suggestion does" if rest is None else f"Of the suggestion, {', '.join(missing)} does"
     return Found(rest, quote, url, value, f"{what} not stand in the quote.")
 
 
 def _stands_in(entry: Any, field: Field, passage: Passage) -> bool:
-    return field.type not in ("url", "email") and evidence.holds(passage.text, entry, field.type)
+    return field.type not in ("url", "email") and evidence.holds(passage, entry, field.type)
+
+
+def _ambiguity(value: Any, field: Field, passage: Passage, language: str) -> str | None:
+    """For the likes of 1.234 and 05/11/2027, unless the model reads them as the playbook's language does."""
+    if field.type not in ("integer", "number", "date"):
+        return None
+    width = len(value) if field.type == "date" else None
+    found = evidence.readings(passage.text, value, field.type, language)
+    if any(len({str(meaning)[:width] for meaning in one.meanings}) == 1 for one in found):
+        return None
+    return f"The quote's {'date' if width else 'number'} can be read in two ways. Check that this is the right one."
 
 
 def merged(first: Found | None, second: Found) -> Found:

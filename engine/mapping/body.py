@@ -19,6 +19,10 @@ def escape(text: str) -> str:
     return re.sub(r"^(\d+)([.)](?: |$))", r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", re.sub(r"\s*[\r\n]\s*", " ", text)))
 
 
+def unescape(markdown: str) -> str:
+    return re.sub(r"\\([^\w\s]|_)", r"\1", markdown)
+
+
 def relaxed(markdown: str) -> str:
     """Without the backslash in 1\\. Mai where words stand before it, so that it cannot start a list."""
     return re.sub(r"[^\W\d_].*", lambda rest: re.sub(r"(?<=\d)\\(?=[.)])", "", rest[0]), markdown)
@@ -60,7 +64,7 @@ def edits(item: Item, edited: str, fields: Mapping[str, Field], problems: list[s
             "Change values under 'doubts' or 'fields', and the wording around them in the playbook's template."
         )
         return {}
-    return {owners[old][0]: re.sub(r"\\([^\w\s]|_)", r"\1", new) for old, new in changed}
+    return {owners[old][0]: unescape(new) for old, new in changed}
 
 
 def _loose(text: str) -> str:

@@ -1,7 +1,8 @@
 """Finds a quote in the crawled text, and a value in its quote.
 
-Texts are compared word by word, so white space, punctuation, case and Markdown marks do not count, while 50.000 is not
-found in 250.000, nor Hamburg in Hamburger. The quote that is kept is the page's own wording, never the model's.
+Texts are compared by their letters and numbers, so white space, hyphens, punctuation, case and Markdown marks do not
+count. A match starts and ends with a word: 50.000 is not found in 250.000, nor Hamburg in Hamburger. The quote that is
+kept is the page's own wording, never the model's.
 """
 
 import html
@@ -9,55 +10,87 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate, islice
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin
 
 from engine.mapping import spelling
-from engine.mapping.values import EMAIL, URL, tidy
+from engine.mapping.values import EMAIL, URL, emails, tidy
 
 # Scripts without spaces are compared sign by sign.
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"([^\W\d_{_UNSPACED}]+|{spelling.DIGITS}|[€$£%§+@&{_UNSPACED}])")
-_TARGET = re.compile(r"""\]\(<?((?:[^\s()<>]|\([^\s()]*\))*)>?(?: "[^"\n]*")?\)""")
-_MARKS = re.compile(r"\\(?P<kept>[!-/:-@\[-`{-~])|\*\*+|(?<!\w)\*|\*(?!\w)|!?\[|[\]`\xad\u200b]|<br ?/?>(?P<gap>)")
+_RAISED = "¹²³⁰⁴-⁹₀-₉"
+_WORD = re.compile(rf"([^\W\d_{_UNSPACED}{_RAISED}]+|{spelling.DIGITS}|[{_RAISED}]+|[€$£%§+@&{_UNSPACED}])")
+_OPENING = re.compile(r"!?\[(?=(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+\]\()")
+_TARGET = re.compile(r"""\]\((?:<([^<>\n]*)>|((?:[^\s()<>]|\([^\s()]*\))*))(?: "[^"\n]*")?\)""")
+# A star on its own is text, as in trans* and A*-Suche.
+_EMPHASIS = re.compile(r"(?<![\w*\\])\*(?=[^\s*])((?:[^*\n]|(?<=\w)\*(?=\w))+)(?<![\s\\])\*(?!\w)")
+_MARKS = re.compile(r"\\(?P<kept>[!-/:-@\[-`{-~])|\*\*+|[`\xad\u200b]|<br ?/?>(?P<gap>)")
 _BLOCK_MARKS = re.compile(r"^[ \t]*(?:#+ |> |\|?(?: ?:?-{3,}:? ?\|)+)", re.MULTILINE)
+_GLUED = re.compile(r"(?<=[a-zäöüß]{2})(?=(?:\]\([^\s()]*\)|\*\*|\[)++[A-ZÄÖÜ][a-zäöüß])")
 _FIRST_LINK = 0xF0000
 """A link's target is replaced by one private-use character, which is no word and says which target stood there."""
 _LINK = re.compile("[\U000f0000-\U0010fffd]")
-_TAIL = re.compile(rf"(?: ?{spelling.SCALE})?[^\w\s|]*", re.IGNORECASE)
+_TAIL = re.compile(rf"(?:[ -]?{spelling.SCALE})?[^\w\s|]*", re.IGNORECASE)
 _HEAD = re.compile(r"[^\w\s|]*$")
-_SYMBOL = re.compile(r"""[^\w\s.,:;!?()/'"„“”‚‘’«»‹›*|·‐‑–—-]""")
+_SYMBOL = re.compile(r"""[^\w\s.,:;!?()/'"„“”‚‘’´«»‹›*|·…‐‑–—−-]""")
 _OMISSION = re.compile(r"\n|\[?(?:\.\.\.|…)\]?")
+_ARTICLE = r"\b(?:d(?:e[mnrs]|ie|as)|[ai]m|vom|zu[mr]|beim)\W+"
+_TITLED = re.compile(
+    r"\b(?:(?:Prof|Dr)\.(?:-Ing\.)? (?:[a-z]+\. ?)*)+(?!Prof\.|Dr\.)([A-ZÄÖÜ][\w-]+(?: [A-ZÄÖÜ][\w-]+)?)"
+)
+_WORDS_AROUND, _PLACES = 8, 20
 
 
 class Passage(NamedTuple):
     text: str
     url: str | None
     links: Sequence[str] = ()
+    """The targets of the links in and beside it."""
+    around: str = ""
+    """With its neighbouring words, a line for each place where it stands."""
 
 
 def unmarked(markdown: str) -> str:
     """Without emphasis, link targets and escapes."""
-    return _plain(_TARGET.sub("", markdown))
+    return _plain(_TARGET.sub("", _OPENING.sub("", markdown)))
 
 
 def _plain(markdown: str) -> str:
-    text = _MARKS.sub(lambda mark: mark["kept"] or ("" if mark["gap"] is None else " "), markdown)
+    text = _MARKS.sub(lambda mark: mark["kept"] or ("" if mark["gap"] is None else " "), _EMPHASIS.sub(r"\1", markdown))
     return unicodedata.normalize("NFC", re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text))
 
 
-def _joined(words: Sequence[str]) -> str:
-    spaced = "\0".join(words).replace(" ", "").replace("\u00a0", "").replace("\u202f", "")
-    return f"\0{unicodedata.normalize('NFKC', spaced).casefold()}\0"
+def _folded(words: Sequence[str]) -> list[str]:
+    """A number gets a mark in front, so that 2 and 5 do not make 25."""
+    joined = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", "\0" + "\0".join(words))).casefold()
+    return re.sub(r"\0(?=\d)", "\0#", joined).split("\0")[1 : len(words) + 1]
 
 
-def words(text: str) -> str:
-    """A form in which `in` means: the same words, in the same order."""
-    return _joined(_WORD.findall(text))
+class _Words:
+    """A text in `pieces`, of which every second is a word."""
+
+    def __init__(self, text: str) -> None:
+        self.pieces = _WORD.split(text)
+        folded = _folded(self.pieces[1::2])
+        self._letters = "".join(folded)
+        self._gaps = {at: 2 * number for number, at in enumerate(accumulate(map(len, folded), initial=0))}
+
+    def find(self, phrase: str) -> Iterator[tuple[int, int]]:
+        """The slices of `pieces` that say the phrase."""
+        wanted, at = "".join(_folded(_WORD.findall(phrase))), -1
+        while wanted and (at := self._letters.find(wanted, at + 1)) >= 0:
+            if at in self._gaps and at + len(wanted) in self._gaps:
+                yield self._gaps[at] + 1, self._gaps[at + len(wanted)]
 
 
 def says(text: str, phrase: str) -> bool:
-    return bool(_WORD.search(phrase)) and words(phrase) in words(text)
+    return any(_Words(text).find(phrase))
+
+
+def people(text: str) -> list[str]:
+    """The names that follow Prof. or Dr."""
+    return _TITLED.findall(text)
 
 
 class _Part:
@@ -65,34 +98,37 @@ class _Part:
 
     def __init__(self, markdown: str, url: str | None) -> None:
         self.url, self.links = url, list[str]()
-        self.text = _plain(_TARGET.sub(self._link, _BLOCK_MARKS.sub("", _LINK.sub("", markdown))))
-        self._pieces = _WORD.split(self.text)
-        self._words = _joined(self._pieces[1::2])
+        # Styles set apart what the HTML joins: <b>Leitung</b>Ada Muster
+        spaced = _GLUED.sub(" ", _BLOCK_MARKS.sub("", _LINK.sub("", markdown)))
+        self.text = _plain(_TARGET.sub(self._link, _OPENING.sub("", spaced)))
+        self._words = _Words(self.text)
 
     def _link(self, target: re.Match[str]) -> str:
-        self.links.append(target[1])
+        self.links.append(target[1] or target[2] or "")
         return chr(min(_FIRST_LINK + len(self.links) - 1, 0x10FFFD))
 
-    def find(self, wanted: str) -> Iterator[Passage]:
-        at = -1
-        while (at := self._words.find(wanted, at + 1)) >= 0:
-            first = 2 * self._words.count("\0", 0, at) + 1
-            last = first + 2 * wanted.count("\0") - 3
-            head = _HEAD.search(self._pieces[first - 1][-5:])
-            tail = _TAIL.match("".join(self._pieces[last : last + 4]))
+    def find(self, quote: str) -> Iterator[Passage]:
+        pieces = self._words.pieces
+        for first, last in self._words.find(unmarked(quote)):
+            before = "".join(pieces[max(first - 2 * _WORDS_AROUND, 0) : first]).rpartition("\n")[2]
+            after = "".join(pieces[last : last + 2 * _WORDS_AROUND]).partition("\n")[0]
+            head, tail = _HEAD.search(pieces[first - 1][-5:]), _TAIL.match(after)
             assert head and tail
             # Punctuation that joins two words belongs to neither.
-            before = "" if first > 1 and head[0] == self._pieces[first - 1] else head[0]
-            text = before + "".join(self._pieces[first:last]) + tail[0]
-            links = [self.links[ord(mark) - _FIRST_LINK] for mark in _LINK.findall(text)]
-            yield Passage(tidy(_LINK.sub("", text)), self.url, links)
+            opening = "" if first > 1 and head[0] == pieces[first - 1] else head[0]
+            core = "".join(pieces[first:last])
+            links = [self.links[ord(mark) - _FIRST_LINK] for mark in _LINK.findall(core + after)]
+            text, around = (tidy(_LINK.sub("", one)) for one in (opening + core + tail[0], before + core + after))
+            yield Passage(text, self.url, links, around)
 
     @cached_property
     def addresses(self) -> set[str]:
         """Every URL and e-mail address, written out or linked."""
-        text = _LINK.sub(" ", self.text)
-        found = [*URL.findall(text), *EMAIL.findall(text), *(self.absolute(link) for link in self.links)]
-        return set(map(_address, found))
+        return _addresses(_LINK.sub(" ", self.text)) | {_address(self.absolute(link)) for link in self.links}
+
+    @cached_property
+    def amounts(self) -> set[float | str]:
+        return spelling.amounts(_LINK.sub("", self.text))
 
     def absolute(self, link: str) -> str:
         try:
@@ -105,7 +141,11 @@ def _address(text: str) -> str:
     plain = unquote(text).rstrip("/")
     if plain.lower().startswith("mailto:") or EMAIL.fullmatch(plain):
         return plain.lower().removeprefix("mailto:").partition("?")[0]
-    return re.sub(r"(?i)^https?://", "", plain)
+    return re.sub(r"(?i)^(?:https?://)?([^/]*)", lambda host: host[1].lower(), plain)
+
+
+def _addresses(text: str) -> set[str]:
+    return set(map(_address, [*URL.findall(text), *emails(text)]))
 
 
 def parts_of(page: Mapping[str, Any]) -> list[Mapping[str, Any]]:
@@ -115,8 +155,8 @@ def parts_of(page: Mapping[str, Any]) -> list[Mapping[str, Any]]:
 class Evidence:
     """An item's crawled pages, ready to be searched. Nothing is prepared before the first search."""
 
-    def __init__(self, page: Mapping[str, Any]) -> None:
-        self._page = page
+    def __init__(self, page: Mapping[str, Any], language: str = "") -> None:
+        self._page, self.language = page, language
 
     @cached_property
     def _parts(self) -> list[_Part]:
@@ -130,9 +170,8 @@ class Evidence:
         return [passage for passage in found if passage] if all(found) else []
 
     def _first(self, quote: str) -> Passage | None:
-        wanted = _WORD.findall(unmarked(quote))
-        found = (passage for part in self._parts for passage in part.find(_joined(wanted)))
-        return next(found, None) if wanted else None
+        places = list(islice((passage for part in self._parts for passage in part.find(quote)), _PLACES))
+        return places[0]._replace(around="\n\n".join(place.around for place in places)) if places else None
 
     def address(self, value: str, quote: str) -> Passage | None:
         """Where a URL or e-mail address stands, to the letter: in the quote, or behind a link in it."""
@@ -140,46 +179,46 @@ class Evidence:
         for part in self._parts:
             if wanted not in part.addresses:
                 continue
-            for passage in part.find(words(unmarked(quote))):
-                linked = wanted in (_address(part.absolute(link)) for link in passage.links)
-                if linked or wanted in map(_address, [*URL.findall(passage.text), *EMAIL.findall(passage.text)]):
+            for passage in part.find(quote):
+                if wanted in {*_addresses(passage.text), *(_address(part.absolute(link)) for link in passage.links)}:
                     return passage
-            if wanted in map(_address, [*URL.findall(quote), *EMAIL.findall(quote)]):
+            if wanted in _addresses(quote):
                 return Passage(value, part.url)
         return None
 
     def lacks(self, composed: str) -> list[str]:
-        """The numbers and addresses of a composed text that the page does not have."""
+        """The addresses, numbers and titled people of a composed text that the page does not have."""
         addresses = [*URL.findall(composed), *EMAIL.findall(composed)]
         missing = [one for one in addresses if not any(_address(one) in part.addresses for part in self._parts)]
         rest = EMAIL.sub(" ", URL.sub(" ", composed))
-        return missing + [figure for figure in figures(rest) if not self._has_figure(figure)]
+        if spelling.figures(rest):
+            missing += spelling.unbacked(rest, {amount for part in self._parts for amount in part.amounts})
+        return missing + [name for name in people(rest) if not all(map(self._has_name, name.split()))]
 
-    def _has_figure(self, figure: str) -> bool:
-        return bool(self._first(figure)) or any(has_figure(part.text, figure) for part in self._parts)
-
-
-def figures(text: str) -> list[str]:
-    """The dates and the numbers in digits, each as it is written."""
-    days = [found for found in spelling.dates(text) if len(str(found.meanings[0])) > 4]
-    numbers = spelling.numbers(text, words=False)
-    others = [one for one in numbers if not any(day.start <= one.start < day.end for day in days)]
-    return [text[found.start : found.end] for found in sorted([*days, *others])]
+    def _has_name(self, word: str) -> bool:
+        return bool(self._first(word) or self._first(word.removesuffix("s")))
 
 
-def has_figure(text: str, figure: str) -> bool:
-    """Whether a text has this date or number, in whichever spelling."""
-    if says(text, figure):
-        return True
-    if days := [day for day in spelling.dates(figure) if (day.start, day.end) == (0, len(figure))]:
-        return any(holds(text, meaning, "date") for meaning in days[0].meanings)
-    return any(holds(text, meaning, "number") for one in spelling.numbers(figure) for meaning in one.meanings)
+def holds(passage: Passage, value: Any, type: str) -> bool:
+    """Whether a single value stands in a passage, and the words around do not give it another meaning."""
+    if type in ("integer", "number", "date"):
+        return all(any(readings(text, value, type)) for text in (passage.text, passage.around))
+    said = says(passage.text, value) or _is_inflected(passage, value)
+    return said and set(_SYMBOL.findall(value)) <= set(passage.around)
 
 
-def holds(passage: str, value: Any, type: str) -> bool:
-    """Whether a single value stands in a passage. A date may be less exact than the passage, but not more."""
-    if type in ("integer", "number"):
-        return any(value in found.meanings for found in spelling.numbers(passage, whole=type == "integer"))
+def readings(text: str, value: Any, type: str, language: str = "") -> Iterator[spelling.Spelled]:
+    """The numbers or dates of a text that can mean the value. A date may be less exact than the text, but not more."""
     if type == "date":
-        return any(str(one).startswith(value) for found in spelling.dates(passage) for one in found.meanings)
-    return says(passage, value) and set(_SYMBOL.findall(value)) <= set(passage)
+        days = spelling.dates(text, language=language)
+        return (found for found in days if any(str(one).startswith(value) for one in found.meanings))
+    return (one for one in spelling.numbers(text, whole=type == "integer", language=language) if value in one.meanings)
+
+
+def _is_inflected(passage: Passage, value: str) -> bool:
+    """Technische Universität in "an der Technischen Universität". The article keeps Hanne apart from Hannes."""
+    *leading, last = re.findall(r"\w+", value) or [""]
+    words = [*(re.sub(r"(?<=\w{3})e[rs]?$", "e[mnrs]?", word) for word in leading), last]
+    pattern = r"\b" + r"\W+".join(f"{word}(?:e?s)?" for word in words) + r"\b"
+    places = ((pattern, passage.text), (_ARTICLE + pattern, passage.around))
+    return bool(last) and all(re.search(wanted, text, re.IGNORECASE) for wanted, text in places)

@@ -60,7 +60,8 @@ class Extraction:
         """The new `raw`, and the names of the fields that were read for it."""
         if not self._page:
             raise ItemError("There is no page to read, since the step that crawls it was skipped.")
-        evidence, reader, read = Evidence(self._page), Reader(self._page, self._ctx.store), list[str]()
+        evidence = Evidence(self._page, self._ctx.playbook.settings.language)
+        reader, read = Reader(self._page, self._ctx.store), list[str]()
         for wave in waves(self._fields):
             tasks = [task for task in self._tasks(wave) if self._is_stale(task)]
             found = {task.name: reader.read(task.field) for task in tasks if not task.field.ask}
@@ -83,10 +84,13 @@ class Extraction:
         return tasks
 
     def _is_stale(self, task: _Task) -> bool:
-        raw = self._raws.get(task.name)
-        if not raw or any(raw[name] != mark for name, mark in task.marks.items()):
+        raw, data = self._raws.get(task.name), self._item.data
+        if not raw or raw["basis"] != task.basis:
             return True
-        return bool(raw.get("failed")) and not is_confirmed(self._item.data, task.name)
+        if any(raw[name] != mark for name, mark in task.marks.items()):
+            # Only a field that it needs has changed, and an answer that is always a doubt replaces no approved one.
+            return not (task.field.composed and not task.field.trust and is_confirmed(data, task.name))
+        return bool(raw.get("failed")) and not is_confirmed(data, task.name)
 
     def _batches(self, tasks: Sequence[_Task]) -> list[list[_Task]]:
         asked = [task for task in tasks if task.field.ask]

@@ -1,12 +1,12 @@
 """A profile's fields in its queue file: how they are laid out, and what a person's edits there mean."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from engine.base.errors import suggest
 from engine.kinds import Correction, Item
-from engine.mapping import body
+from engine.mapping import body, spelling
 from engine.mapping.fields import Field
 from engine.mapping.standing import Data, doubts_of, is_confirmed, layer, standings
 from engine.mapping.values import Unusable, tidy, typed
@@ -59,7 +59,8 @@ def corrected(item: Item, changes: Mapping[str, Any], fields: Mapping[str, Field
             problems.append(f"There is no field '{name}'. {suggest(name, found)}")
         elif written != found[name].value and name in fields:
             try:
-                value, raw = _typed(written, fields[name]), item.data["raw"][name]
+                raw = item.data["raw"][name]
+                value = _typed(written, fields[name], [*found[name].entries, *_suggested(raw)])
             except Unusable as error:
                 problems.append(f"{name}: {error}.")
                 continue
@@ -99,9 +100,20 @@ def _value_of(name: str, entry: Any, raw: Data, problems: list[str], standing: A
     return entry.get("value")
 
 
-def _typed(written: Any, field: Field) -> Any:
+def _suggested(raw: Data) -> list[Any]:
+    return raw["suggestion"] if isinstance(raw.get("suggestion"), list) else []
+
+
+def _typed(written: Any, field: Field, entries: Sequence[Any] = ()) -> Any:
+    """`entries` are those of a list that stay whole, though they hold a comma."""
     if field.type == "list" and isinstance(written, str):
-        written = written.split(";" if ";" in written else ",")
+        gap = ";" if ";" in written else ","
+        whole = "".join(rf"{re.escape(one)}(?=\s*(?:[,;]|$))|" for one in sorted(map(str, entries), key=len)[::-1])
+        written = re.findall(rf"\s*({whole}[^{gap}]+)", written)
+    day = tidy(written).rstrip(".") if field.type == "date" and isinstance(written, str) else ""
+    # What is left of a mistyped date would pass for its year.
+    if day and [(found.start, found.end) for found in spelling.dates(day)] != [(0, len(day))]:
+        raise Unusable(f"'{day[:80]}' is no date. Write the likes of 11.05.2027, Mai 2027 or 2027")
     if isinstance(written, str) and field.type == "number" and re.fullmatch(r"-?\d\.\d+e[+-]\d+", written):
         return typed(float(written), field)  # As YAML writes a very small number.
     if isinstance(written, float) and field.type in ("integer", "number"):

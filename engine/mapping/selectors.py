@@ -54,7 +54,9 @@ class Reader:
                 value = (
                     next((group for group in match.groups() if group is not None), "") if match.groups() else match[0]
                 )
-                yield value if field.type == "url" else unmarked(value), unmarked(match[0]) or match[0]
+                quote, plain = unmarked(match[0]) or match[0], unmarked(value)
+                # The group may hold one of two marks of emphasis.
+                yield value if field.type == "url" else plain if plain in quote else plain.strip("*"), quote
         elif part["html"] and field.select:
             tree, _ = self._parsed(part["html"])
             for node in tree.css(field.select):

@@ -7,22 +7,38 @@ from typing import NamedTuple
 from engine.base.cells import readings
 
 _SCALES = {
-    r"tsd|tausend|thousand|teur|t(?=€)|k(?= ?(?:€|eur))": 1e3,
-    r"mio|mill?(?=\.)|million(?:en|s)?|m(?= ?(?:€|eur))": 1e6,
-    r"mrd|milliarden?|billions?|bn": 1e9,
+    r"tsd|tausend|thousand|[tk]eur|t(?=€)|k(?= ?(?:€|eur))|(?<=\d)(?-i:k)": (1e3, None),
+    r"mio|mill?(?=\.)|millionen": (1e6, "de"),
+    r"mrd|mia(?=\.)|milliarden?": (1e9, "de"),
+    r"billionen": (1e12, "de"),
+    r"millions?": (1e6, "en"),
+    r"billions?|bn": (1e9, "en"),
+    r"meur|m(?= ?(?:€|eur))": (1e6, None),
 }
+"""Each with the language that it gives away: 1,250 Mio. is 1.250 million."""
 SCALE = rf"(?:{'|'.join(_SCALES)})\b"
-_COUNTS = [
+_COUNTS = dict(enumerate([
     "null|zero", "ein|eine[mnrs]?|eins|one", "zwei|two", "drei|three", "vier|four", "fünf|five", "sechs|six",
     "sieben|seven", "acht|eight", "neun|nine", "zehn|ten", "elf|eleven", "zwölf|twelve", "dreizehn|thirteen",
     "vierzehn|fourteen", "fünfzehn|fifteen", "sechzehn|sixteen", "siebzehn|seventeen", "achtzehn|eighteen",
     "neunzehn|nineteen", "zwanzig|twenty",
-]  # fmt: skip
-DIGITS = r"(?:(?<![\d.,])[1-9]\d{0,2}(?:[ '\u00a0\u202f]\d{3})+(?!\d)|\d+)(?:[.,]\d+)*"
+])) | {
+    30: "dreißig|thirty", 40: "vierzig|forty", 50: "fünfzig|fifty", 60: "sechzig|sixty", 70: "siebzig|seventy",
+    80: "achtzig|eighty", 90: "neunzig|ninety",
+    0.5: "(?:eine[mnrs]? )?halben?|half a", 1.5: "anderthalb|eineinhalb",
+}  # fmt: skip
+_COUNT = "|".join(_COUNTS[count] for count in (0.5, *_COUNTS))
+_COUNTED = r"(?:jähr|monat|wöch|täg|stünd|semestr|stuf|teil|köpf|sprach|phas)ig\w*|fach\w*|mal"
+_GROUPING = " '’\u00a0\u2009\u202f"
+DIGITS = rf"(?:(?<![\d.,])[1-9]\d{{0,2}}(?:[{_GROUPING}]\d{{3}})+(?!\d|[.,]\d{{3}})|\d+)(?:[.,]\d+)*"
 _NUMBER = re.compile(
-    rf"(?:(?P<minus>(?<![^\s(:])[-−])?(?P<digits>{DIGITS})|\b(?P<word>{'|'.join(_COUNTS)})\b)(?: ?(?P<scale>{SCALE}))?",
+    rf"(?:(?P<money>(?<=[€$£])|(?<=[€$£] ))?(?P<minus>(?<![^\s(:])[-−])?(?P<digits>{DIGITS})"
+    rf"|\b(?P<longer>(?:{_COUNT})(?:[ -](?:hundert|hundred)|(?<=ty)[ -](?:{_COUNT}))\b)"
+    rf"|\b(?P<word>{_COUNT})(?P<counted>{_COUNTED})?\b)"
+    rf"(?:[\s-]?(?P<scale>{SCALE})|(?(money)(?P<letter>[km])\b|(?!)))?",
     re.IGNORECASE,
 )
+_UP_TO = re.compile(rf"(?:[-–]| (?:bis|to|und|and) )(?P<digits>{DIGITS})\s?(?P<scale>{SCALE})", re.IGNORECASE)
 
 MONTHS = {
     "de": ["Januar", "Februar", "März", "April", "Mai", "Juni",
@@ -35,27 +51,28 @@ _MONTH_NUMBERS = {
     for names in MONTHS.values()
     for number, name in enumerate(names, 1)
     for spelling in (name, name[:3])
-} | {"jänner": 1, "maerz": 3, "mrz": 3, "sept": 9}
+} | {"jänner": 1, "maerz": 3, "mrz": 3, "febr": 2, "feber": 2, "sept": 9}
 _DAY, _YEAR = r"(?P<day>\d{1,2})", r"(?P<year>[12]\d{3})"
 _MONTH, _NAME = r"(?P<month>\d{1,2})", rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})\b\.?"
-_NTH, _UNTIL = r"(?:\.|st|nd|rd|th)?", r" ?(?:[-–—]|bis(?: zum)?|to|und|and) ?"
+_NTH, _UNTIL = r"(?:\.|st|nd|rd|th)?", r"\s?(?:[-–—/]|bis(?: zum)?|to|und|and)\s?"
+_START = r"(?<![^\W_])(?<!\d[.,])"
 _FORMS = (
-    rf"{_YEAR}[-/]{_MONTH}[-/]{_DAY}",
-    # The first day of a range takes what it lacks from the last.
-    rf"{_DAY}\. ?{_MONTH}\.(?={_UNTIL}\d{{1,2}}\. ?\d{{1,2}}\. ?{_YEAR})",
-    rf"{_DAY}\.(?={_UNTIL}\d{{1,2}}\. ?{_MONTH}\. ?{_YEAR})",
-    rf"{_DAY}{_NTH}(?={_UNTIL}\d{{1,2}}{_NTH} ?{_NAME} {_YEAR})",
-    rf"{_DAY}{_NTH} ?{_NAME}(?={_UNTIL}\d{{1,2}}{_NTH} ?\w+\.? {_YEAR})",
-    rf"{_DAY}\. ?{_MONTH}\. ?{_YEAR}",
-    r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)",
+    rf"{_YEAR}[-‑/.]{_MONTH}[-‑/.]{_DAY}",
+    rf"{_DAY}\.\s?{_MONTH}\.\s?{_YEAR}",
+    rf"{_DAY}\.{_MONTH}\.(?P<year>\d\d)",
     rf"(?P<either>\d{{1,2}})[/-](?P<other>\d{{1,2}})[/-]{_YEAR}",
-    rf"{_DAY}{_NTH}(?: of)?[ -]?{_NAME},?[ -]{_YEAR}",
-    rf"{_NAME} {_DAY}{_NTH},? {_YEAR}",
-    rf"{_NAME},? {_YEAR}",
-    rf"{_MONTH}[/.]{_YEAR}",
+    rf"{_DAY}{_NTH}(?: of)?[\s-]?{_NAME},?[\s-]{_YEAR}",
+    rf"{_NAME}\s{_DAY}{_NTH}(?:{_UNTIL}(?P<last>\d{{1,2}}){_NTH})?,?\s{_YEAR}",
+    rf"{_NAME},?\s{_YEAR}",
+    rf"{_MONTH}(?: / |[/.]){_YEAR}",
     rf"{_YEAR}-(?P<month>\d\d)",
     _YEAR,
 )
+_OPENINGS = {
+    "day": (rf"{_DAY}\.\s?{_MONTH}\.", rf"{_DAY}{_NTH}\s?{_NAME}", rf"{_NAME}\s{_DAY}{_NTH}", rf"{_DAY}{_NTH}"),
+    "month": (_NAME, r"(?P<month>\d\d)"),
+}
+"""The first date of a range takes what it lacks from the last. By how exact the last one is."""
 
 
 class Spelled(NamedTuple):
@@ -65,41 +82,84 @@ class Spelled(NamedTuple):
     end: int
     meanings: tuple[float | str, ...]
     """Two for the likes of 1.234 and 05/11/2027."""
+    is_claim: bool = True
+    """False for a word that may well count nothing, such as "eine" or "zweisprachig"."""
 
 
-def numbers(text: str, *, whole: bool = False, words: bool = True) -> list[Spelled]:
-    """With `whole`, 1.234 is taken for what it must be to be a whole number."""
+def numbers(text: str, *, whole: bool = False, words: bool = True, language: str = "") -> list[Spelled]:
+    """1.234 has one meaning if it has to be `whole`, or if `language` or the word after it says which."""
     found = []
     for match in _NUMBER.finditer(text):
-        scale = next((size for word, size in _SCALES.items() if re.match(word, _rest(match), re.IGNORECASE)), 1)
+        if match["longer"] or (match["word"] and not words):
+            continue
+        scale, spoken = _scale(match)
         if match["word"]:
-            counts = enumerate(_COUNTS if words else ())
-            meant = [float(count) for count, word in counts if re.fullmatch(word, match["word"].lower())]
+            meant = [float(count) for count, word in _COUNTS.items() if re.fullmatch(word, match["word"].lower())]
         else:
-            meant = readings(match["digits"])
-        if len(meant) == 2 and match["scale"]:
-            meant = meant[:1]
-        elif len(meant) == 2 and (whole or match["digits"].endswith("00")):
-            meant = meant[1:]
+            meant = _readings(match["digits"])
+            if scale == 1 and (last := _UP_TO.match(text, match.end())) and meant < _readings(last["digits"]):
+                scale, spoken = _scale(last)  # 2 bis 3 Millionen
+        if len(meant) == 2:
+            digits, spoken = match["digits"], spoken or language.split("-")[0]
+            if scale == 1e3 or (scale == 1 and (whole or digits.endswith("00"))):
+                meant = meant[1:]
+            elif spoken in MONTHS:
+                meant = meant[:1] if ("," in digits) == (spoken == "de") else meant[1:]
         sign = -1 if match["minus"] else 1
         if meant:
-            found.append(Spelled(*match.span(), tuple(round(sign * one * scale, 9) for one in meant)))
+            is_claim = bool(match["digits"]) or scale > 1 or (meant[0] > 2 and not match["counted"])
+            found.append(Spelled(*match.span(), tuple(round(sign * one * scale, 9) for one in meant), is_claim))
     return found
 
 
-def _rest(match: re.Match[str]) -> str:
-    return match.string[match.start("scale") :] if match["scale"] else ""
+def _readings(digits: str) -> list[float]:
+    return readings(re.sub(f"[{_GROUPING}]", " ", digits))
 
 
-def dates(text: str) -> list[Spelled]:
-    """Each as ISO text that is as exact as the spelling: a day, a month or a year."""
-    found: list[Spelled] = []
+def _scale(match: re.Match[str]) -> tuple[float, str | None]:
+    if letter := match.groupdict().get("letter"):
+        return 1e3 if letter in "kK" else 1e6, "en"
+    at = match.start("scale")
+    fitting = (one for word, one in _SCALES.items() if re.compile(word, re.IGNORECASE).match(match.string, at))
+    return next(fitting) if match["scale"] else (1, None)
+
+
+def dates(text: str, *, language: str = "") -> list[Spelled]:
+    """Each as ISO text that is as exact as the spelling: a day, a month or a year. In German the day comes first."""
+    found, taken = list[Spelled](), bytearray(len(text))
+
+    def take(start: int, end: int, meant: tuple[str, ...]) -> None:
+        taken[start:end] = b"\1" * (end - start)
+        found.extend([Spelled(start, end, meant[-1:] if language.split("-")[0] == "de" else meant)] if meant else [])
+
     for form in _FORMS:
-        for match in re.finditer(rf"(?<![^\W_])(?<!\d[.,]){form}(?!\d|[.,]\d)", text, re.IGNORECASE):
-            taken = any(other.start < match.end() and match.start() < other.end for other in found)
-            if not taken and (meant := _meanings(match.groupdict())):
-                found.append(Spelled(*match.span(), meant))
+        for match in re.finditer(rf"{_START}{form}(?!\d|[.,]\d)", text, re.IGNORECASE):
+            parts, (start, end) = match.groupdict(), match.span()
+            if any(taken[start:end]):
+                continue
+            if parts.get("last"):
+                take(match.start("last"), end, _meanings(parts | {"day": parts["last"]}))
+                end = match.end("day")
+            # A day that does not exist must not pass for its month.
+            if (meant := _meanings(parts)) or "day" in parts:
+                take(start, end, meant)
+    for last in list(found):
+        if (first := _opening(text, last)) and not any(taken[first.start : first.end]):
+            found.append(first)
     return sorted(found)
+
+
+def _opening(text: str, last: Spelled) -> Spelled | None:
+    end = str(last.meanings[0])
+    known = dict(zip(("year", "month", "day"), end.split("-"), strict=False))
+    for form in _OPENINGS.get([*known][-1], ()) if len(last.meanings) == 1 else ():
+        pattern = re.compile(rf"{_START}{form}(?={_UNTIL}\Z)", re.IGNORECASE)
+        if match := pattern.search(text, max(last.start - 40, 0), last.start):
+            parts = known | match.groupdict()
+            years = (known["year"], str(int(known["year"]) - 1))[: 2 if "month" in match.groupdict() else 1]
+            meant = [one for year in years for one in _meanings(parts | {"year": year}) if one <= end]
+            return Spelled(*match.span(), (meant[0],)) if meant else None
+    return None
 
 
 def _meanings(parts: dict[str, str]) -> tuple[str, ...]:
@@ -117,6 +177,25 @@ def _meanings(parts: dict[str, str]) -> tuple[str, ...]:
             continue
         meant.append(moment.isoformat()[: 10 if day else 7 if month else 4])
     return tuple(dict.fromkeys(meant))
+
+
+def figures(text: str) -> list[Spelled]:
+    """The dates and numbers that a text states."""
+    days = [found for found in dates(text) if len(str(found.meanings[0])) > 4]
+    others = [one for one in numbers(text) if not any(day.start <= one.start < day.end for day in days)]
+    return sorted([*days, *(one for one in others if one.is_claim)])
+
+
+def amounts(text: str) -> set[float | str]:
+    """All that a text's numbers and dates can mean. A day vouches for its month and its year."""
+    days = {str(one) for found in dates(text) for one in found.meanings}
+    counts = {one for found in numbers(text) for one in found.meanings}
+    return {*counts, *days, *(day[:7] for day in days), *(int(day[:4]) for day in days)}
+
+
+def unbacked(text: str, known: set[float | str]) -> list[str]:
+    """The figures of a text, as written, that are none of these amounts."""
+    return [text[one.start : one.end] for one in figures(text) if known.isdisjoint(one.meanings)]
 
 
 def written(value: object, type: str, language: str) -> str:

@@ -106,11 +106,11 @@ def _add_links(one: Standing, links: Data, *, settled: bool) -> None:
 
 def _add_translations(one: Standing, data: Data, name: str) -> None:
     raw = data["raw"][name]
-    for language, typed in layer(layer(data, "corrected_translations"), name).items():
-        if typed["value"] and one.value is not None and is_overtaken(typed, one, raw):
+    for language, typed in overtaken(data, name, one).items():
+        if typed["value"] and one.value is not None:
             text = "; ".join(typed["value"]) if isinstance(typed["value"], list) else typed["value"]
             one.remarks.append(
-                f"The page's value has changed since its translation into '{language}' was corrected by hand to "
+                f"The value has changed since its translation into '{language}' was corrected by hand to "
                 f"\"{text}\". Check the new one under 'translations'."
             )
     for language, translation in translations_of(data, name, one).items():
@@ -128,9 +128,9 @@ def overlaid(data: Data, made: str, corrected: str, name: str) -> dict[str, Any]
 
 
 def translations_of(data: Data, name: str, one: Standing) -> dict[str, Any]:
-    """By language: the model's, with a person's over them unless the page has overtaken those."""
-    typed = layer(layer(data, "corrected_translations"), name)
-    kept = {language: entry for language, entry in typed.items() if not is_overtaken(entry, one, data["raw"][name])}
+    """By language: the model's, with a person's over them unless those are overtaken."""
+    typed, gone = layer(layer(data, "corrected_translations"), name), overtaken(data, name, one)
+    kept = {language: entry for language, entry in typed.items() if language not in gone}
     return {**layer(layer(data, "translated"), name), **kept}
 
 
@@ -147,9 +147,15 @@ def translates(translation: Data, one: Standing, raw: Data) -> bool:
     return bool(translation["of"] == one.value or (same_edition and translation["value"] and not one.corrected))
 
 
-def is_overtaken(typed: Data, one: Standing, raw: Data) -> bool:
-    """Whether a person's translation is that of a value which the page no longer gives."""
-    return typed.get("edition") != raw["edition"] and not translates(typed, one, raw)
+def overtaken(data: Data, name: str, one: Standing) -> dict[str, Any]:
+    """By language, a person's translations of a former value, once the page has changed or a new one is there."""
+    raw, made = data["raw"][name], layer(layer(data, "translated"), name)
+    return {
+        language: typed
+        for language, typed in layer(layer(data, "corrected_translations"), name).items()
+        if not translates(typed, one, raw)
+        and (typed.get("edition") != raw["edition"] or layer(made, language).get("of") == one.value)
+    }
 
 
 def correction_of(data: Data, name: str) -> Data | None:

@@ -1,32 +1,32 @@
 """What a translation has to keep, and must not add: names, addresses, numbers and abbreviations."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 
-from engine.mapping.evidence import figures, has_figure, says
+from engine.mapping.evidence import people, says
+from engine.mapping.spelling import amounts, unbacked
 from engine.mapping.values import EMAIL, URL
-
-_TITLED = re.compile(r"\b(?:(?:Prof|Dr)\.(?:-Ing\.)? )+([A-ZÄÖÜ][\w-]+)( [A-ZÄÖÜ][\w-]+)?")
 
 
 def kept(original: str, names: Collection[str]) -> list[str]:
     """The names and abbreviations in a text."""
     prose = _prose(original)
-    abbreviations = [word for word in re.findall(r"[^\W_]+", prose) if sum(map(str.isupper, word)) > 1]
+    words = re.findall(r"[^\W_]+", prose)
+    abbreviations = [word for word in words if sum(map(str.isupper, word)) > 1 and not re.search("In(nen)?$", word)]
     if prose.isupper() and len(prose.split()) > 2:
         abbreviations = []  # A heading in capitals.
-    people = [first + last for first, last in _TITLED.findall(prose)]
-    return list(dict.fromkeys([*(name for name in names if says(prose, name)), *people, *abbreviations]))
+    return list(dict.fromkeys([*(name for name in names if says(prose, name)), *people(prose), *abbreviations]))
 
 
 def faults(original: str, translation: str, names: Collection[str], glossary: Mapping[str, str]) -> list[str]:
     """Each thing that was lost or made up, in words."""
     before, after = _prose(original), _prose(translation)
     lost = [one for one in _addresses(original) if one not in _addresses(translation)]
-    lost += [one for one in figures(before) if not has_figure(after, one)]
+    lost += unbacked(before, amounts(after))
     lost += [one for one in kept(original, names) if not _has(after, one) and not _has(after, glossary.get(one, one))]
     added = [one for one in _addresses(translation) if one not in _addresses(original)]
-    added += [one for one in figures(after) if not has_figure(before, one)]
+    added += unbacked(after, amounts(before))
     return [f"{verb} {', '.join(dict.fromkeys(found))}" for verb, found in (("loses", lost), ("adds", added)) if found]
 
 
@@ -42,4 +42,6 @@ def _addresses(text: str) -> list[str]:
 
 
 def _prose(text: str) -> str:
-    return EMAIL.sub(" ", URL.sub(" ", text))
+    """CO₂ is CO2."""
+    lowered = re.sub("[₀-₉]", lambda digit: unicodedata.normalize("NFKC", digit[0]), text)
+    return EMAIL.sub(" ", URL.sub(" ", lowered))

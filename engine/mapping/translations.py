@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.kinds import Correction, Item
 from engine.mapping.fields import Field
-from engine.mapping.standing import Data, Standing, is_overtaken, layer, standings, translates, translations_of
+from engine.mapping.standing import Data, Standing, layer, overtaken, standings, translates, translations_of
 from engine.mapping.values import Unusable, typed
 
 Layer = dict[str, dict[str, Any]]
@@ -27,18 +27,23 @@ def shaped_like(original: Any, answer: Any) -> Any:
     return texts if isinstance(original, list) else texts[0]
 
 
-def still_valid(data: Data, found: Mapping[str, Standing], *, or_overtaken: bool = False) -> Layer:
-    """A person's translations, less those of a value that has changed since.
-
-    One that the page has overtaken is stored until the next approval, so that the person is shown it.
-    """
+def still_valid(data: Data, found: Mapping[str, Standing]) -> Layer:
+    """A person's translations, less those of a value that has changed since."""
     valid: Layer = {}
     for name, entries in layer(data, "corrected_translations").items():
         for language, entry in entries.items() if name in found else ():
-            one, raw = found[name], data["raw"][name]
-            if translates(entry, one, raw) or (or_overtaken and is_overtaken(entry, one, raw)):
+            if translates(entry, found[name], data["raw"][name]):
                 valid.setdefault(name, {})[language] = entry
     return valid
+
+
+def replaced(data: Data) -> dict[str, list[str]]:
+    """By field, the languages in which the model's translation is about to take the place of a person's."""
+    found = {name: one for name, one in standings(data).items() if one.value is not None}
+    own = {
+        name: [to for to, typed in overtaken(data, name, one).items() if typed["value"]] for name, one in found.items()
+    }
+    return {name: languages for name, languages in own.items() if languages}
 
 
 def sections(data: Data) -> dict[str, Any]:
@@ -77,7 +82,10 @@ def corrected(item: Item, written: Any) -> Correction:
 
 
 def confirmed(data: Data) -> dict[str, Any]:
-    """A person's translation is tied to the approved value. A doubtful one that they left empty stays empty."""
+    """A person's translation is tied to the approved value. A doubtful one that they left empty stays empty.
+
+    One of a former value is kept until they have seen what takes its place.
+    """
     found = standings(data)
     own = still_valid(data, found)
     for name, entries in layer(data, "translated").items():
@@ -85,7 +93,11 @@ def confirmed(data: Data) -> dict[str, Any]:
             if entry.get("doubt") and name in found and entry["of"] == found[name].value:
                 own.setdefault(name, {}).setdefault(language, {"value": None})
     tied: Layer = {}
+    for name, entries in layer(data, "corrected_translations").items():
+        seen = overtaken(data, name, found[name]) if name in found else {}
+        if name not in found or found[name].value is not None:
+            tied[name] = {language: entry for language, entry in entries.items() if language not in seen}
     for name, entries in own.items():
         tie = {"of": found[name].value, "edition": data["raw"][name]["edition"]}
-        tied[name] = {language: {"value": entry["value"], **tie} for language, entry in entries.items()}
-    return {"corrected_translations": tied or None}
+        tied.setdefault(name, {}).update({to: {"value": entry["value"], **tie} for to, entry in entries.items()})
+    return {"corrected_translations": {name: entries for name, entries in tied.items() if entries} or None}

@@ -11,9 +11,11 @@ from engine.mapping.fields import Field
 
 EMAIL = re.compile(r"(?<![\w.+'-])\w[\w.+'-]*@[\w-]+(?:\.[\w-]+)+")
 URL = re.compile(r"""(?:https?://|www\.)(?:[^\s<>"()\[\]]|\([^\s()]*\))+(?<![.,;:!?'*“”«»])""", re.IGNORECASE)
+_DISGUISE = re.compile(r" ?[(\[{] ?(?:(?P<at>at|ät|@)|dot|punkt) ?[)\]}] ?", re.IGNORECASE)
+_FILE = re.compile(r"https?://\S+/[^:]*\.\w{3,4}", re.IGNORECASE)
 MAX_LENGTH = 10_000
 _BOOLEANS = {"true": True, "yes": True, "ja": True, "false": False, "no": False, "nein": False}
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ud800-\udfff\ufffe\uffff]")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]")
 
 
 class Unusable(ValueError):
@@ -23,6 +25,11 @@ class Unusable(ValueError):
 def tidy(text: str) -> str:
     """One line, without invisible characters."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def emails(text: str) -> list[str]:
+    """Also those that are written as ada(at)talheim[dot]example."""
+    return EMAIL.findall(_DISGUISE.sub(lambda found: "@" if found["at"] else ".", text))
 
 
 def typed(given: Any, field: Field) -> Any:
@@ -44,8 +51,9 @@ def typed(given: Any, field: Field) -> Any:
         case "date":
             return _only([one for found in spelling.dates(text) for one in found.meanings], text, "date (2027-05-11)")
         case "email":
-            return _only(EMAIL.findall(unquote(text)), text, "e-mail address")
+            return _only(emails(unquote(text)), text, "e-mail address")
         case "url":
+            text = text.replace(" ", "%20") if _FILE.fullmatch(text) else text
             url = _only(URL.findall(text), text, "address that starts with https:// or http://")
             return f"https://{url}" if url.lower().startswith("www.") else url
         case "choice":
@@ -81,6 +89,9 @@ def _choice(text: str, field: Field) -> str:
 
 
 def _only(found: list[Any], text: str, what: str) -> Any:
-    if len(set(found)) != 1:
-        raise Unusable(f"'{text[:80]}' {'can mean more than one' if found else 'is no'} {what}")
+    if not found:
+        raise Unusable(f"'{text[:80]}' is no {what}")
+    if len(meant := list(dict.fromkeys(found))) > 1:
+        first, second = (f"{one:.15g}" if isinstance(one, float) else one for one in meant[:2])
+        raise Unusable(f"'{text[:80]}' can mean {first} or {second}")
     return found[0]

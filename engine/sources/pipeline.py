@@ -5,6 +5,7 @@ from engine.base.errors import suggest
 from engine.context import Context
 from engine.kinds import Record, Source
 from engine.mapping import published
+from engine.mapping.body import unescape
 from engine.mapping.fields import fields_of, targets_of
 from engine.mapping.profile import Profile
 from engine.playbook.scope import Scope
@@ -66,5 +67,6 @@ def _values(profile: Profile, names: Collection[str], language: str, others: Col
         other: dict.fromkeys(names) | {value.name: value.translations.get(other) for value in profile.values}
         for other in sorted(languages - {language})
     }
-    own = {"id": profile.id, "url": profile.url, "title": profile.titles[language], "text": profile.texts.get(language)}
+    text = unescape(profile.texts[language]) if language in profile.texts else None  # A post is plain text.
+    own = {"id": profile.id, "url": profile.url, "title": profile.titles[language], "text": text}
     return {"translations": translations, **own, **values, "title": own["title"]}

@@ -62,7 +62,6 @@ class Translate(Translates):
 
     async def run(self, item: Item, ctx: Context) -> Outcome:
         asker, found = self._asker(ctx), standings(item.data)
-        typed = translations.still_valid(item.data, found, or_overtaken=True)
         wanted = self._wanted(item, asker, found)
         stale, names = _stale(item, wanted), self._names(found, ctx)
         reply = await self._ask(asker, stale, found, names) if stale else {}
@@ -75,7 +74,7 @@ class Translate(Translates):
             for name, entries in made.items()
         }
         data = {"translated": {name: own for name, own in current.items() if own} or None}
-        return Done(data=data | {"corrected_translations": typed or None}, details={"fields": _fields_in(stale)})
+        return Done(data=data, details={"fields": _fields_in(stale)})
 
     def calls(self) -> tuple[int, int]:
         return 0, 1
@@ -155,6 +154,9 @@ class Translate(Translates):
 
     def confirmed(self, item: Item, ctx: Context) -> Mapping[str, Any]:
         return translations.confirmed(item.data) if self.editable(item, ctx) else {}
+
+    def covered(self, item: Item, ctx: Context) -> Mapping[str, Any]:
+        return translations.replaced(item.data)
 
 
 def _stale(item: Item, wanted: Wanted) -> Wanted:

@@ -231,7 +231,7 @@ def test_select_jsonld_and_pattern_need_no_model(campus):
         "host": "A & B",
         "funding": 250000,
     }
-    assert "more than one number" in campus.doubts()["unclear"] and campus.calls == []
+    assert "can mean 1.234 or 1234" in campus.doubts()["unclear"] and campus.calls == []
 
 
 def test_a_second_extract_step_can_depend_on_the_first(campus):

@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import pytest
@@ -82,14 +83,21 @@ def test_a_correction_survives_until_the_pages_own_value_changes(pending):
     assert (pending.ws.statuses(), pending.doubts(), pending.public()["leader"]) == (["approved"], {}, "Dr. Ada Muster")
 
 
-@pytest.mark.parametrize("answer", [("Ungesehener Text.", HELPS), (None, None)])
+@pytest.mark.parametrize("answer", [("Ungesehener Text für 99.", HELPS), (None, None)])
 def test_a_doubtful_or_empty_new_answer_after_a_correction_does_not_replace_the_approved_one(pending, answer):
+    pending.ws.change("verbatim: false", "verbatim: false, trust: model")
     pending.answers["summary"] = answer
     assert pending.review(("leader: Ada Muster", "leader: Ben Probe")) == 0
     assert ("extract", "summary") in pending.calls
     assert pending.ws.statuses() == ["approved"]
     assert "Ungesehen" not in repr(pending.profiles())
     assert pending.public()["summary"] == "Eine Hilfe zum Planen."
+
+
+def test_a_correction_pays_for_no_answer_that_could_only_be_a_doubt(pending):
+    assert pending.review(("leader: Ada Muster", "leader: Ben Probe")) == 0
+    assert (pending.calls, pending.public()["summary"]) == ([], "Eine Hilfe zum Planen.")
+    assert pending.refresh() == []
 
 
 def test_a_field_that_needs_a_corrected_one_follows_it(campus):
@@ -267,6 +275,58 @@ def test_a_persons_translation_comes_up_for_review_when_the_pages_value_changes(
     assert "Something new." in pending.profiles()[0].texts["en"]
 
 
+def test_a_persons_translation_is_not_replaced_unseen_when_they_correct_the_value_later(pending):
+    pending.review(OWN_TRANSLATION)
+    pending.ws.move(pending.ws.file("done"), "pending")
+    pending.ws.run()
+    pending.translations["summary"] = "A planner."
+    pending.review(("summary: Eine Hilfe zum Planen.", "summary: Ein Planer."))
+    assert 'corrected by hand to "My own words."' in pending.doubts()["summary"]
+    assert "My own words." in pending.profiles()[0].texts["en"]
+    pending.review(("summary: A planner.", "summary: My own planner."))
+    assert (pending.ws.statuses(), pending.doubts(), pending.calls) == (["approved"], {}, [])
+    assert "My own planner." in pending.profiles()[0].texts["en"]
+
+
+def test_a_persons_translation_outlasts_a_time_without_its_field(campus):
+    campus.answers, campus.translations = {"about": (HELPS, HELPS)}, {"about": "helps"}
+    title, about = "title: {select: h1}", "\nabout: {ask: Was, translate: true}"
+    campus.playbook(title + about, "translate: [en]", approve="approve").run()
+    campus.review(("about: helps", "about: My own words"))
+    for fields in (title, title + about):
+        campus.playbook(fields, "translate: [en]", approve="approve")
+        campus.refresh()
+        campus.review()
+    assert campus.profiles()[0].values[1].translations == {"en": "My own words"}
+
+
+def test_a_typed_list_keeps_its_entries_whole_and_a_mistyped_date_is_refused(campus):
+    funders = ["Ministerium für Bildung, Forschung und Kunst", "Stiftung A"]
+    campus.web.pages["/p"] += f"<p>{'; '.join(funders)}</p>"
+    campus.answers = {"funders": (funders, "; ".join(funders))}
+    campus.playbook("funders: {ask: Wer, type: list}\nend: {ask: Wann, type: date}", "render", approve="approve").run()
+    assert campus.review((", Stiftung A |", ", Stiftung B |"), ("  end:\n", "  end: 1. Mäz 2027\n")) == 1
+    item = campus.ws.item(status="blocked")
+    assert "'1. Mäz 2027' is no date" in item["reason"]
+    assert item["fields"]["funders"]["value"] == [funders[0], "Stiftung B"]
+
+
+@pytest.mark.parametrize(
+    ("name", "elsewhere"),
+    [("Universität Talheim", "talheim"), ("unsere Hochschule", None), ("Hochschule Seefeld", "th-seefeld")],
+)
+def test_a_link_that_can_hold_only_for_one_page_becomes_no_alias(campus, name, elsewhere):
+    campus.web.pages["/p"] += f"<address>{name}</address>"
+    campus.playbook("host: {select: address, entity: university}", "normalize", approve="approve").run()
+    file = campus.ws.file("pending")
+    file.write_text(re.sub(rf"(?m)^(    {name}:).*$", r"\1 th-seefeld", file.read_text()))
+    campus.review()
+    campus.ws.change('/p"}]', f'/p"}}, {{id: 2, url: "{campus.web.url}/p"}}]')
+    campus.ws.run()
+    linked = {item["source_id"]: item["fields"]["host"]["entity"] for item in campus.ws.items()}
+    assert linked == {"1": "th-seefeld", "2": elsewhere}
+
+
 def test_an_emptied_value_takes_its_translation_along(pending):
     assert pending.review(("value: Eine Hilfe zum Planen.", "value:"), OWN_TRANSLATION) == 0
     assert "My own words." not in repr(pending.profiles())
@@ -284,6 +344,7 @@ def test_a_page_that_still_gives_no_value_brings_no_new_review(pending, edits, a
 
 
 def test_an_approved_value_that_outlasted_an_empty_answer_does_not_outlast_a_changed_page(pending):
+    pending.ws.change("verbatim: false", "verbatim: false, trust: model")
     pending.answers["summary"] = (None, None)
     pending.review(("leader: Ada Muster", "leader: Ben Probe"))
     pending.refresh(HELPS, "ist beendet")
