@@ -64,6 +64,7 @@ def ceiling(root, count, llm, web, redis):
     )
     print(f"The engine's peak: {costs[1].megabytes:.0f} MB.")
     print(f"The worker: {1000 * (cpu_of(worker) - before) / count:.1f} ms an item.")
+    time.sleep(32)  # Until it has slowed its polling.
     before = cpu_of(worker)
     time.sleep(5)
     print(f"An idle worker: {20 * (cpu_of(worker) - before):.0f}% of a core.")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -28,12 +29,14 @@ _DEADLY = f"{_MOST_STARTS} workers died while they worked on it. See whether the
 
 class Work:
     def __init__(self, url: str, keys: Keys) -> None:
+        self.last_job_at = time.monotonic()
         self._redis, self._keys = board.async_client(url), keys
         self._connections, self._fetcher = Connections(), Fetcher()
         self._fetcher.visitor.perform = self._perform  # For what a rendered page loads.
         self._connections.to(OPENAI)  # The slow import is far slower among busy threads, and would hold up every job.
 
     async def do(self, job: Job) -> None:
+        self.last_job_at = time.monotonic()
         starts = f"{job['session']}:{job['id']}"
         is_wanted, count, _ = await self._send(lambda to: to.exists(job["session"]).incr(starts).expire(starts, 3600))
         reply = Reply(id=job["id"], response="", error=_DEADLY)

@@ -18,7 +18,8 @@ from engine.runtime.workers.keys import Keys
 from engine.runtime.workers.work import Work
 
 log = logging.getLogger(__name__)
-_POLL_MILLISECONDS = 50
+_POLL_MILLISECONDS, _IDLE_POLL_MILLISECONDS = 50, 500
+_IDLE_AFTER_SECONDS = 30
 _MAINTENANCE_CHANCE = 100_000
 """Of a million polls, those that look for a dead worker's jobs. At Dramatiq's default they lie for minutes."""
 
@@ -47,6 +48,12 @@ class _Presence:
     def end(self) -> None:
         with suppress(RedisError):
             self._redis.zrem(WORKERS, self._name)
+
+
+def _set_polling(worker: dramatiq.Worker, *, idle: bool) -> None:
+    """Dramatiq polls each queue. At the pace that a crawl needs, an idle worker would use a tenth of a core."""
+    for consumer in filter(None, (thread.consumer for thread in worker.consumers.values())):
+        consumer.timeout = _IDLE_POLL_MILLISECONDS if idle else _POLL_MILLISECONDS  # type: ignore[attr-defined]
 
 
 def serve(url: str, concurrency: int, keys: Keys) -> None:
@@ -78,6 +85,7 @@ def serve(url: str, concurrency: int, keys: Keys) -> None:
     while not stopping.is_set():
         time.sleep(BEAT_SECONDS)
         presence.beat()
+        _set_polling(worker, idle=time.monotonic() - work.last_job_at > _IDLE_AFTER_SECONDS)
     log.info("Finishing the running jobs ...")
     draining = threading.Thread(target=worker.stop, daemon=True)
     draining.start()
