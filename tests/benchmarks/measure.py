@@ -25,10 +25,10 @@ class Cost:
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.megabytes:.0f} MB"
 
 
-def cost_of(*command, allow=(0,), **options):
+def cost_of(*command, allow=(0,), stdout=subprocess.DEVNULL, **options):
     """Run a command to its end. The memory is its peak resident size, plus the peak of each of its children."""
     started, peaks, ended = time.perf_counter(), {}, threading.Event()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    process = subprocess.Popen(list(map(str, command)), stdout=stdout, stderr=subprocess.DEVNULL, **options)
 
     def watch_children():
         while not ended.wait(0.25):

@@ -4,13 +4,11 @@ Usage: python -m tests.benchmarks.plan [ITEMS]. The model is a scripted endpoint
 """
 
 import json
-import resource
-import subprocess
 import sys
-import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
+from tests.benchmarks.measure import cost_of
 from tests.support.fixtures.model import ModelServer
 from tests.support.workspace import Workspace
 
@@ -36,15 +34,10 @@ ANSWERS = {
 
 
 def timed(ws, *arguments):
-    def cpu():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    wall, used = time.perf_counter(), cpu()
-    done = subprocess.run(ws.command(*arguments), capture_output=True, text=True, check=True)
-    print(
-        f"  engine {' '.join(arguments)}: {time.perf_counter() - wall:.1f} s, {cpu() - used:.1f} s of CPU", flush=True
-    )
-    return done.stdout
+    with TemporaryFile("w+") as output:
+        print(f"  engine {' '.join(arguments)}: {cost_of(*ws.command(*arguments), stdout=output)}", flush=True)
+        output.seek(0)
+        return output.read()
 
 
 def compare(ws, llm, planned):

@@ -1,16 +1,16 @@
-"""How long a site takes to build, and how much memory: python tests/benchmarks/site.py [PROFILES] [FOLDER]
+"""How long a site takes to build, and how much memory: python -m tests.benchmarks.site [PROFILES] [FOLDER]
 
 Invented pages of 20 fields go through the mapping flow first, which is not measured. A FOLDER keeps that work.
 """
 
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+from tests.benchmarks.measure import ENGINE, cost_of
 
 PARAGRAPHS = ["summary", "goals", "methods", "results"]
 SHORT = [f"fact_{number}" for number in range(11)]
@@ -63,19 +63,16 @@ def prepare(folder, count):
 
 def run(folder, playbook):
     (folder / "bench.yaml").write_text(playbook)
-    command, start = [sys.executable, "-m", "engine", "run", "bench.yaml", "--once"], time.monotonic()
-    _, status, usage = os.wait4(subprocess.Popen(command, cwd=folder).pid, 0)
-    assert status == 0
-    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+    return cost_of(ENGINE, "run", "bench.yaml", "--once", cwd=folder)
 
 
 def main(count, folder):
     if not (folder / "storage").exists():
         prepare(folder, count)
-    seconds, cpu, megabytes = run(folder, PLAYBOOK + SITE % time.time())
+    cost = run(folder, PLAYBOOK + SITE % time.time())
     sizes = [path.stat().st_size for path in (folder / "storage/site").rglob("*") if path.is_file()]
     index = (folder / "storage/site/de/search.json").stat().st_size
-    print(f"The whole command: {seconds:.1f} s ({cpu:.1f} s of CPU), {megabytes:.0f} MB of memory")
+    print(f"The whole command: {cost}")
     print(f"{len(sizes):,} files, {sum(sizes) / 1e6:.0f} MB; a language's search index has {index / 1e6:.1f} MB")
 
 

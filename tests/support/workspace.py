@@ -123,7 +123,8 @@ class Workspace:
             return status_view(ctx)
 
     def events(self):
-        return [json.loads(line) for line in (self.storage / "logs" / "events.jsonl").read_text().split("\n") if line]
+        """Those that are written in full: a running engine may be in the middle of a line."""
+        return [json.loads(line) for line in (self.storage / "logs" / "events.jsonl").read_bytes().split(b"\n")[:-1]]
 
     def files(self, folder):
         return sorted((self.queue / folder).glob("*.md"))
