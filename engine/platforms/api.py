@@ -66,7 +66,7 @@ def unchanged(target: Mapping[str, Any], text: str) -> None:
 def no_answer(server: str, *, timed_out: bool) -> SendError:
     if timed_out:
         return SendError(f"{server} did not answer in time.", cause="timeout")
-    return SendError(f"The connection to {server} failed.", cause="network_error")
+    return SendError(f"The connection to {server} failed.", cause="network")
 
 
 def redirected(server: str) -> Halt:
@@ -74,7 +74,7 @@ def redirected(server: str) -> Halt:
 
 
 def rate_limited(server: str) -> Halt:
-    return Halt(f"{server} says that there were too many requests. Wait an hour or more.", cause="platform_warning")
+    return Halt(f"{server} says that there were too many requests. Wait an hour or more.", cause="rate_limited")
 
 
 def answered(server: str, status: object, said: object) -> str:

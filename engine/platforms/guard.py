@@ -10,6 +10,7 @@ from engine.base.clock import show, stamp
 from engine.base.secrets import redact
 from engine.context import Context
 from engine.kinds import Adapter, Halt, Refused, SendError
+from engine.platforms import logins
 from engine.store import Store, backup
 
 log = logging.getLogger(__name__)
@@ -19,8 +20,29 @@ TOPIC = "platform"
 
 def halted(store: Store, platform: str) -> dict[str, Any] | None:
     """The `cause`, `message` and time of the halt, if there is one."""
-    halt: dict[str, Any] | None = store.memos.get("halts", platform)
-    return halt
+    halts = store.memos.all("halts")
+    return next((halts[name] for name in _names(store, platform) if name in halts), None) if halts else None
+
+
+def note_account(store: Store, adapter: Adapter) -> None:
+    """From now on the platform shares its halts with every other name of its account."""
+    store.memos.set("accounts", adapter.name, logins.ledger_account(store, adapter))
+
+
+def _names(store: Store, platform: str) -> list[str]:
+    accounts = store.memos.all("accounts")
+    return [platform, *(name for name in accounts if name != platform and accounts[name] == accounts.get(platform))]
+
+
+def note_login(store: Store, adapter: Adapter, site: str, name: str) -> None:
+    """Another account than before halts the platform: a rule would approve for it again at once."""
+    with store.transaction():
+        before = logins.note_name(store, adapter, site, name)
+        note_account(store, adapter)
+        if before:
+            logins.note_change(store, adapter)
+            cure = "If that is a mistake, log in again. What a person approved needs a new approval."
+            halt(store, adapter.name, "account_changed", f"It is logged in as {name}, and was as {before}. {cure}")
 
 
 def halt(store: Store, platform: str, cause: str, message: str) -> None:
@@ -32,9 +54,10 @@ def halt(store: Store, platform: str, cause: str, message: str) -> None:
 
 def resume(store: Store, platform: str, by: str) -> None:
     with store.transaction():
-        store.memos.set("halts", platform, None)
-        store.memos.set("failures", platform, None)
-        store.items.wake(TOPIC, platform)
+        for name in _names(store, platform):
+            store.memos.set("halts", name, None)
+            store.memos.set("failures", name, None)
+            store.items.wake(TOPIC, name)
         store.events.add("platform_resumed", platform=platform, by=by)
 
 

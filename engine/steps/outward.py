@@ -9,7 +9,7 @@ from engine.base.errors import Conflict
 from engine.base.files import digest
 from engine.context import Context
 from engine.kinds import Adapter, BadInput, Correction, Item, Message, Outcome, SendError, Step, Stop, Wait
-from engine.platforms import guard
+from engine.platforms import guard, logins
 from engine.platforms.accounts import account
 from engine.playbook.scope import Scope
 from engine.steps.sending import INTERRUPTED, Sending
@@ -80,4 +80,5 @@ class Outward(Step):
         source, subject = ctx.pipeline.source.identity(), subject_of(item.key)
         if target := self.target(item, ctx):
             source, subject = "", str(target.get("id") or target["url"])
-        return Entry(adapter.name, adapter.identity(), self.action, source, subject, digest(item.source))
+        sender = logins.ledger_account(ctx.store, adapter)
+        return Entry(adapter.name, sender, self.action, source, subject, digest(item.source))

@@ -8,9 +8,9 @@ from typing import Any
 from engine.base.clock import parse_moment, show
 from engine.base.frozen import changed
 from engine.context import Context
-from engine.kinds import GONE, Adapter, Item, Outcome, Step, Stop, Wait
+from engine.kinds import GONE, Adapter, Item, Outcome, Rewind, Step, Stop, Wait
 from engine.kinds.outcomes import RETRY
-from engine.platforms import guard
+from engine.platforms import guard, logins
 from engine.playbook.schedule import Schedule
 from engine.steps import timing
 from engine.store.sends import Entry
@@ -70,6 +70,16 @@ class Readiness:
         for step, inside in self._earlier_steps():
             if outcome := await step.guard(self.item, inside):
                 return outcome
+        return self._other_login()
+
+    def _other_login(self) -> Rewind | None:
+        """It goes by the time, since a file may have been moved long before an engine sees that."""
+        since, approvals = logins.changed_at(self.ctx.store, self.adapter), self.item.notes.get("approvals", {})
+        for stage in self.ctx.pipeline.stages:
+            given = approvals.get(stage.id, {})
+            if since and given.get("person") and datetime.fromisoformat(given["at"]) < since:
+                reason = f"It was approved before the new login on {self.adapter.name}, and waits for another review."
+                return Rewind(stage.id, reason, notes={"approvals": None, "review": reason})
         return None
 
     def _earlier_steps(self) -> Iterator[tuple[Step, Context]]:

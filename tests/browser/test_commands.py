@@ -91,7 +91,9 @@ def test_a_changed_recipe_has_to_be_rehearsed_again_but_not_for_a_comment(ws, re
 def test_stop_holds_every_send_until_resume(ws):
     ws.playbook(OUTBOX).run()
     ws.approve_all()
+    ws.change("mode: live", "mode: ${NOT_IN_THIS_SHELL}")
     assert ws.cli("stop", "outbox", "--reason", "Inventur").returncode == 0
+    ws.playbook(OUTBOX)
     ws.run()
     assert ("Inventur" in ws.item()["reason"], ws.published()) == (True, [])
     assert "outbox goes on" in ws.cli("resume", "outbox").stdout

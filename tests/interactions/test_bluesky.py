@@ -52,7 +52,7 @@ def test_the_record_key_survives_a_kill(ws, server):
     assert (ws.run(), ws.statuses(), server.count("createRecord")) == (0, ["published"], 1)
 
 
-@pytest.mark.parametrize(("status", "cause"), [(502, None), (429, "platform_warning"), (307, "unusual_redirect")])
+@pytest.mark.parametrize(("status", "cause"), [(502, None), (429, "rate_limited"), (307, "unusual_redirect")])
 def test_a_record_that_is_not_there_goes_to_a_person(ws, server, status, cause):
     server.instead["createRecord"] = status, {}
     assert (post(ws, server).run(), ws.run(), ws.statuses()) == (1, 0, ["failed_manual_check"])

@@ -161,7 +161,7 @@ def test_an_unclear_post_is_found_and_not_sent_again(ws, snac, sent, relay, plat
     assert (ws.run(), ws.run(), ws.statuses(), len(sent())) == (0, 0, ["published"], 1)
 
 
-@pytest.mark.parametrize(("status", "cause"), [(502, None), (429, "platform_warning"), (307, "unusual_redirect")])
+@pytest.mark.parametrize(("status", "cause"), [(502, None), (429, "rate_limited"), (307, "unusual_redirect")])
 def test_a_send_is_never_repeated_and_an_old_post_is_no_proof(ws, snac, relay, platform, status, cause):
     snac.shop.api("statuses", {"status": "Hallo"})
     relay.instead[SEND] = status, {}
@@ -190,7 +190,7 @@ def test_a_stop_sign_while_reading_halts_and_a_halted_platform_is_not_read(ws, r
     playbook(ws, platform, {"comments": "social"}, "approve, like").run()
     requests = len(relay.requests)
     ws.run()
-    assert (halt_cause(ws), len(relay.requests)) == ("platform_warning", requests)
+    assert (halt_cause(ws), len(relay.requests)) == ("rate_limited", requests)
 
 
 @pytest.mark.parametrize(

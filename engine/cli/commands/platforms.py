@@ -40,10 +40,11 @@ def login(playbook: Path, platform: str) -> None:
     from contextlib import suppress
 
     from engine.base.files import shown
+    from engine.platforms import guard, logins
     from engine.platforms.adapters.browser import Browser
     from engine.platforms.browser.login import log_in
 
-    async def wait_for_person(adapter: Browser) -> None:
+    async def wait_for_person(adapter: Browser) -> str:
         loop, finished = asyncio.get_running_loop(), asyncio.Event()
 
         def listen() -> None:
@@ -53,7 +54,7 @@ def login(playbook: Path, platform: str) -> None:
                     loop.call_soon_threadsafe(finished.set)
 
         threading.Thread(target=listen, daemon=True).start()
-        await log_in(adapter.site, finished)
+        return await log_in(adapter.site, finished)
 
     with workspace_of(playbook) as ctx:
         adapter = _adapter(ctx, platform)
@@ -63,7 +64,12 @@ def login(playbook: Path, platform: str) -> None:
         if site.recipe.login == "basic":
             raise BadInput(f"{platform} saves no session. Set {site.user_env} and {site.password_env} instead.")
         say(f"Log in to {platform} in the window that opens. If it stays open afterwards, press Enter here.")
-        asyncio.run(wait_for_person(adapter))
+        had_session = site.session.exists()
+        if name := asyncio.run(wait_for_person(adapter)):
+            guard.note_login(ctx.store, adapter, site.place, name)
+        elif had_session:
+            logins.note_change(ctx.store, adapter)
+            say("The recipe's `me` does not tell who is logged in, so approved items need a new approval.")
         ctx.store.events.add("session_saved", platform=platform, by=person())
         say(f"The session is saved in {shown(site.session)}. Guard it like a password.")
         say(f"`engine rehearse {playbook} {platform}` tries it without sending anything.")
@@ -126,11 +132,14 @@ def stop(playbook: Path, platform: str, reason: str | None) -> None:
     from engine.runtime.adoption import has_run_with
     from engine.store import Store
 
-    # An engine goes on with its last good playbook, so a faulty save or a missing variable must not be in the way.
     storage = Workspace.of(playbook).storage
-    if not has_run_with(storage, platform):
+    try:
         with workspace_of(playbook) as ctx:
-            _adapter(ctx, platform)
+            guard.note_account(ctx.store, _adapter(ctx, platform))
+    except BadInput:
+        # An engine goes on with its last good playbook, so a faulty save or a missing variable must not be in the way.
+        if not has_run_with(storage, platform):
+            raise
     with closing(Store(storage, Clock())) as store:
         if earlier := guard.halted(store, platform):
             say(f"{platform} was halted already: {earlier['message']}")
@@ -148,7 +157,7 @@ def resume(playbook: Path, platform: str) -> None:
     from engine.platforms import guard
 
     with workspace_of(playbook) as ctx:
-        _adapter(ctx, platform)
+        guard.note_account(ctx.store, _adapter(ctx, platform))
         if halt := guard.halted(ctx.store, platform):
             guard.resume(ctx.store, platform, person())
             say(f"{platform} goes on. It was halted because: {halt['message']}")

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from engine.base.files import shown
 from engine.context import Context
 from engine.kinds import Adapter, Draft, Duration, Message, Receipt, Refused, Remark, Rules, SendError, Unavailable
+from engine.platforms.api import check_variable
 from engine.platforms.browser.loading import load_recipe
 from engine.platforms.browser.recipe import ACTIONS, Flow, Recipe
 from engine.platforms.browser.site import Site
@@ -72,8 +73,8 @@ class Browser(Adapter):
         if problem := _url_problem((self.url or recipe.url or "").strip(), recipe):
             scope.at("url").fault(problem)
         for key in ("user_env", "password_env"):
-            if not re.fullmatch(r"[A-Za-z_]\w*", getattr(self, key) or "_"):
-                scope.at(key).fault(f"'{key}' is the name of an environment variable, without ${{ }}.")
+            if variable := getattr(self, key):
+                check_variable(variable, scope.at(key))
         if self.page and not recipe.pages:
             scope.at("page").fault(f"{file} cannot act for a page. Remove `page`.", at_key=True)
         elif self.page and not self.author:

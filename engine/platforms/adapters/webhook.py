@@ -43,9 +43,9 @@ class _Request(Draft):
         try:
             status = await asyncio.wait_for(asyncio.to_thread(self._post), self.seconds)
         except TimeoutError:
-            raise SendError(f"{self.receiver} did not answer within {self.seconds:g} s.") from None
+            raise SendError(f"{self.receiver} did not answer within {self.seconds:g} s.", cause="timeout") from None
         except (OSError, HTTPException):
-            raise SendError(f"{self.receiver} hung up without a proper answer.") from None
+            raise SendError(f"{self.receiver} hung up without a proper answer.", cause="network") from None
         if 300 <= status < 400:
             raise SendError(f"{self.receiver} answered {status}, a redirect. Set `url` to the final address.")
         if not 200 <= status < 300:
@@ -110,7 +110,8 @@ class Webhook(Adapter):
             connection.close()
             # The text of a TLS error names the host, which is the whole secret of some receivers.
             why = "its certificate or encryption is not valid" if isinstance(error, SSLError) else error.strerror
-            raise SendError(f"{receiver} cannot be reached: {why or 'it does not answer'}.") from None
+            cause = "timeout" if isinstance(error, TimeoutError) else "network"
+            raise SendError(f"{receiver} cannot be reached: {why or 'it does not answer'}.", cause=cause) from None
         line = connection.sock
         try:
             yield _Request(receiver, connection, path, self._headers(), body, seconds)

@@ -10,13 +10,15 @@ from engine.base.files import shown
 from engine.crawler.chromium import launch
 from engine.kinds import Refused
 from engine.platforms.browser.locating import Finder
+from engine.platforms.browser.reading import shown_name
 from engine.platforms.browser.session import save
 from engine.platforms.browser.site import Site
 
 
-async def log_in(site: Site, finished: asyncio.Event) -> None:
+async def log_in(site: Site, finished: asyncio.Event) -> str:
     """Save the session once the recipe sees that the person is in, or `finished` is set. Raises BadInput.
 
+    Returns the account's name, or nothing if the page does not show it.
     No stop sign is looked for: a challenge here is the person's own to answer.
     """
     async with async_playwright() as playwright:
@@ -32,6 +34,9 @@ async def log_in(site: Site, finished: asyncio.Event) -> None:
                 await asyncio.sleep(0.3)
             if not await save(context, site):
                 raise BadInput(f"{site.origin} has stored nothing in the browser, so there is no login to save.")
+            with suppress(Error):
+                return await shown_name(page, site) if site.is_home(page.url) else ""
+            return ""
         except (Error, Refused) as error:
             raise BadInput(f"Nothing was saved: {str(error).splitlines()[0]}") from None
         except OSError as error:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import urljoin
 
 from playwright.async_api import Locator as Element
+from playwright.async_api import Page
 
 from engine.base.files import digest
 from engine.kinds import Refused, Remark, SendError
@@ -14,7 +15,7 @@ from engine.platforms.browser import dom
 from engine.platforms.browser.actions import Actor
 from engine.platforms.browser.parts import Value
 from engine.platforms.browser.recipe import Listing
-from engine.platforms.browser.site import bare
+from engine.platforms.browser.site import Site, bare
 from engine.platforms.browser.tab import Tab
 
 
@@ -37,11 +38,13 @@ async def _values(elements: Element, wanted: Sequence[Value | None]) -> list[lis
     return [[_picked(value, text) for value, text in zip(wanted, row, strict=True)] for row in rows]
 
 
+async def shown_name(page: Page, site: Site) -> str:
+    """Who is logged in. Empty if the page does not show it."""
+    return (await _values(page.locator(":root"), [site.recipe.me]))[0][0] if site.recipe.me else ""
+
+
 async def own_name(tab: Tab) -> str:
-    """Empty if the page does not show it."""
-    if tab.site.author or not tab.site.recipe.me:
-        return tab.site.author or ""
-    return (await _values(tab.page.locator(":root"), [tab.site.recipe.me]))[0][0]
+    return tab.site.author or await shown_name(tab.page, tab.site)
 
 
 async def entries(tab: Tab, listing: Listing) -> list[Entry]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -15,7 +16,7 @@ from engine.kinds import Draft, Halt, Message, Receipt, SendError
 from engine.platforms import guard
 from engine.platforms.browser import finding
 from engine.platforms.browser.actions import Actor
-from engine.platforms.browser.reading import aim
+from engine.platforms.browser.reading import aim, shown_name
 from engine.platforms.browser.recipe import Confirm, Flow
 from engine.platforms.browser.site import Lost, Site
 from engine.platforms.browser.tab import Tab
@@ -44,7 +45,14 @@ class _Prepared(Draft):
                 await self._actor.verify()
             if button and (confirm := self._flow.confirm) and await self._actor.sees(confirm.see):
                 raise Lost(f"{confirm.where}: This is there before the commit, so it proves nothing. Choose another.")
+            await self._note_login()
             await self._tab.check()
+
+    async def _note_login(self) -> None:
+        site, ctx = self._tab.site, self._ctx
+        name = os.environ[site.user_env] if site.recipe.login == "basic" else await shown_name(self._tab.page, site)
+        if name:
+            guard.note_login(ctx.store, ctx.playbook.platforms[site.name], site.place, name)
 
     async def _button(self) -> Element | None:
         """None if the like is there already."""
@@ -55,7 +63,7 @@ class _Prepared(Draft):
         return await self._actor.only(self._flow.commit.click)
 
     async def discard(self) -> None:
-        self._tab.page.on("dialog", lambda question: question.accept())  # Such as "Delete this image?"
+        self._tab.traffic.agrees = True  # To the likes of "Delete this image?"
         if self._flow.discard:
             await self._actor.perform(self._flow.discard)
             async with self._tab.doing(self._flow.discard[-1].where):
@@ -76,11 +84,15 @@ class _Prepared(Draft):
             raise
 
     async def _is_confirmed(self, confirm: Confirm) -> bool:
+        async def is_shown() -> bool:
+            # An error page may stand at the very address of success, or quote its words.
+            return await self._actor.sees(confirm.see) and not self._tab.traffic.failure
+
         try:
-            return bool(await self._tab.until(partial(self._actor.sees, confirm.see)))
+            return bool(await self._tab.until(is_shown))
         except Halt:
             # A stop sign and the confirmation can come together, between two looks.
-            if await self._actor.sees(confirm.see):
+            if await is_shown():
                 return True
             raise
 

@@ -1,9 +1,10 @@
 """The stop signs that hold on every site, and what a page's traffic says."""
 
 import re
+from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Page, Request, Response
+from playwright.async_api import Dialog, Error, Page, Request, Response
 
 from engine.kinds import Halt, Refused, SendError
 from engine.platforms.browser.parts import Sign
@@ -25,6 +26,12 @@ _SHOWN = {
     "platform_warning": "shows a warning",
     "account_restricted": "has restricted the account",
 }
+
+
+def stop_signs(site: Site) -> list[tuple[str, Sign]]:
+    """Each with its cause."""
+    stops = (site.recipe.stop, EVERYWHERE)
+    return [(cause, sign) for stop in stops for cause in Stop.model_fields for sign in getattr(stop, cause)]
 
 
 def halt_for(site: Site, cause: str, seen: str) -> Halt:
@@ -49,11 +56,15 @@ class Traffic:
         self.at_target = False
         self.waiting: set[Request] = set()
         """The requests to the site that have no answer yet, images and the like aside."""
+        self.agrees = False
+        """The browser's "Are you sure?" is answered with yes."""
+        page.on("dialog", self._prompted)
         page.on("request", self._asked)
         page.on("response", self._answered)
         page.on("requestfailed", self._failed)
 
     def stop(self) -> None:
+        self._page.remove_listener("dialog", self._prompted)
         self._page.remove_listener("request", self._asked)
         self._page.remove_listener("response", self._answered)
         self._page.remove_listener("requestfailed", self._failed)
@@ -61,13 +72,22 @@ class Traffic:
     def _is_page(self, request: Request) -> bool:
         return request.is_navigation_request() and request.frame == self._page.main_frame
 
+    async def _prompted(self, dialog: Dialog) -> None:
+        """The browser's own dialogs are no part of the page, so no locator sees them."""
+        said = dialog.message.casefold() if dialog.type == "alert" else ""
+        for cause, sign in stop_signs(self._site):
+            if words := next((words for words in sign.text if words.casefold() in said), None):
+                self.halt = self.halt or halt_for(self._site, cause, f'"{words}"')
+        with suppress(Error):
+            await (dialog.accept() if self.agrees or dialog.type == "beforeunload" else dialog.dismiss())
+
     def _asked(self, request: Request) -> None:
         site = self._site
         if self._is_page(request):
             self.failure = None
             if not site.is_home(request.url):
                 message = f"{site.name} led to another site, {bare(request.url)}. Check the account, and the `url`."
-                self.halt = self.halt or Halt(message, cause="unusual_redirect")
+                self.failure = self.halt = self.halt or Halt(message, cause="unusual_redirect")
         if request.resource_type in ("document", "script", "xhr", "fetch") and site.is_home(request.url):
             self.waiting.add(request)
 
@@ -84,10 +104,10 @@ class Traffic:
         said = f"{bare(response.url)} answered HTTP {status}."
         if status == 429:
             self.halt = self.halt or Halt(f"{said} That means too many requests: wait a day.", cause="rate_limited")
-        elif not self._is_page(response.request):
+        if not self._is_page(response.request):
             return
-        elif status == 401:
-            self.halt = self.halt or login_required(site, f"{said} It did not accept the login.")
+        if status in (401, 429):
+            self.failure = self.halt = self.halt or login_required(site, f"{said} It did not accept the login.")
         elif status in (404, 410) and self.at_target:
             self.failure = Refused(f"{said} The post is gone.", cause="target_gone")
         elif status in (404, 410):

@@ -44,6 +44,11 @@ class Site:
         usual = ":443" if parts.scheme == "https" else ":80"
         return f"{parts.scheme}://{parts.netloc.lower().removesuffix(usual)}"
 
+    @property
+    def place(self) -> str:
+        """Within this, a name tells the account."""
+        return f"{_host(self.url)}{urlsplit(self.url).path} {self.page or ''}".strip()
+
     def is_home(self, url: str) -> bool:
         return _host(url) == _host(self.url)
 

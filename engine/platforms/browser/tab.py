@@ -15,8 +15,7 @@ from engine.base.files import shown, write_atomically
 from engine.kinds import Halt, Refused, SendError
 from engine.platforms.browser.locating import Finder
 from engine.platforms.browser.parts import Locator, Sign
-from engine.platforms.browser.recipe import Stop
-from engine.platforms.browser.signs import EVERYWHERE, Traffic, halt_for, in_address
+from engine.platforms.browser.signs import Traffic, halt_for, in_address, stop_signs
 from engine.platforms.browser.site import Lost, Site, bare
 
 log = logging.getLogger(__name__)
@@ -75,13 +74,8 @@ class Tab:
         recipe = self.site.recipe
         # The address of a post may hold any word of the post.
         led_away = bare(self.page.url) != bare(self._asked_for)
-        stops = [
-            (cause, sign)
-            for stop in (recipe.stop, EVERYWHERE)
-            for cause in Stop.model_fields
-            for sign in getattr(stop, cause)
-            if led_away or not sign.url or not self.traffic.at_target
-        ]
+        by_address = led_away or not self.traffic.at_target
+        stops = [(cause, sign) for cause, sign in stop_signs(self.site) if by_address or not sign.url]
         gone = {f"The post at {self.find.variables['target']['url']} is gone": recipe.gone}
         reasons = {**(gone if self.traffic.at_target else {}), **self.refusals}
         refusals = [(reason, sign) for reason, signs in reasons.items() for sign in signs]

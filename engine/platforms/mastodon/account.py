@@ -133,7 +133,7 @@ class Account:
         deadline = time.monotonic() + self._connection.timeout
         while not media.url:
             if time.monotonic() > deadline:
-                raise SendError(f"{self._connection.server} is still working on the image.", cause="slow_upload")
+                raise SendError(f"{self._connection.server} is still working on the image.", cause="timeout")
             time.sleep(1)
             media = self._client.media(media.id)
         return media.id
