@@ -78,7 +78,7 @@ class RemarkSource(Source):
             for remark in unique:
                 before = as_read(ctx, adapter, vars(remark)) or {}
                 own_post = under_own_posts or (remark.own and not remark.post_url) or before.get("own_post", False)
-                ctx.store.memos.set(
-                    f"remarks/{adapter.identity()}", remark.id, {"url": remark.url, "own_post": own_post}
-                )
+                answered = remark.answered if under_own_posts else before.get("answered", False)
+                seen = {"url": remark.url, "own_post": own_post, "answered": answered}
+                ctx.store.memos.set(f"remarks/{adapter.identity()}", remark.id, seen)
         return [Record(remark.id, {name: getattr(remark, name) for name in COLUMNS}) for remark in unique]

@@ -30,5 +30,6 @@ class Comments(RemarkSource):
     async def read(self, ctx: Context) -> Sequence[Record]:
         posts = list(ctx.store.sends.urls(self.comments, "post", ctx.now() - self.within))
         found = await self.ask(ctx, lambda adapter: adapter.comments(posts, ctx))
-        wanted = [remark for remark in found if not remark.own and not remark.answered]
-        return self.records(ctx, wanted, under_own_posts=True)
+        records = self.records(ctx, [remark for remark in found if not remark.own], under_own_posts=True)
+        answered = {remark.id for remark in found if remark.answered}
+        return [record for record in records if record.key not in answered]

@@ -1,4 +1,9 @@
+from engine.context import Context
+from engine.kinds import Item, Outcome, Stop
 from engine.steps.interaction import Interaction
+from engine.store.item import SENDING
+
+_ANSWERED = "answered"
 
 
 class Reply(Interaction):
@@ -11,3 +16,9 @@ class Reply(Interaction):
     example = "reply"
     needs = ("text",)
     action = "reply"
+
+    async def run(self, item: Item, ctx: Context) -> Outcome:
+        answered = (self._as_read(item, ctx) or {}).get("answered")
+        if answered and item.status not in SENDING and not item.overruled(_ANSWERED):
+            return Stop("blocked", "You have answered it meanwhile. Approve it only if you want a second.", _ANSWERED)
+        return await super().run(item, ctx)

@@ -111,6 +111,16 @@ def test_a_comment_that_was_answered_by_hand_is_left_alone(ws, snac, relay, plat
     assert ws.item()["source_id"] == found[1]["id"]
 
 
+def test_a_comment_that_is_answered_by_hand_while_its_reply_waits_gets_no_second(ws, snac, relay, platform):
+    post, found = thread(snac, relay, "Wann?")
+    steps = f"{{suggest: {{template: Um acht.}}}}, check, {BY_RULE}, reply"
+    playbook(ws, platform, {"comments": "social"}, steps, limits={"max_comments_per_day": 0}).run()
+    found.append(post | {"id": "7", "in_reply_to_id": found[0]["id"]})
+    ws.pass_time(days=1)
+    playbook(ws, platform, {"comments": "social"}, steps).run()
+    assert ("answered it meanwhile" in ws.item(status="blocked")["reason"], relay.count(SEND)) == (True, 0)
+
+
 def test_a_risky_comment_waits_for_a_person_despite_a_rule(ws, snac, relay, platform, llm):
     thread(snac, relay, "Wo bleibt mein Geld?")
     answer_with(llm, "Bitte melden Sie sich.", business_risk="high")
