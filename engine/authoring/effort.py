@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass
+from math import ceil
 from typing import NamedTuple, TypeVar
 
 from engine.authoring.sandbox import Need, Sandbox
 from engine.context import Context
-from engine.kinds import Item
+from engine.kinds import Item, Step
 from engine.playbook.compiled import Stage
 
 T = TypeVar("T")
@@ -31,9 +32,11 @@ class Effort:
     def __add__(self, other: "Effort") -> "Effort":
         return Effort(*(own + more for own, more in zip(astuple(self), astuple(other), strict=True)))
 
-    def perhaps(self) -> "Effort":
-        """The same work, if it may not come about."""
-        return Effort(0, self.most_calls, 0, self.most_tokens, self.fetching, self.splitting)
+    def perhaps(self, share: float = 1) -> "Effort":
+        """The same work, if it may not come about, and at most this share of its calls can."""
+        return Effort(
+            0, ceil(self.most_calls * share), 0, ceil(self.most_tokens * share), self.fetching, self.splitting
+        )
 
 
 class _Calls(NamedTuple):
@@ -82,6 +85,11 @@ def _effort(ctx: Context, before: Item, item: Item, needs: Sequence[Need], usual
     )
 
 
+def is_sieve(stage: Stage, step: Step) -> bool:
+    """A step that makes nothing is there to stop items, and an analysis rejects most of what it reads."""
+    return not (step.provides() or stage.kind.statuses) or "analyzed" in stage.kind.statuses
+
+
 def _own(stage: Stage, item: Item) -> tuple[int, int]:
     return stage.step(item.platform).calls() if "model" in stage.parts.get(item.platform, ()) else (0, 0)
 
@@ -106,7 +114,5 @@ def _calls_from(ctx: Context, item: Item, need: Need) -> list[_Calls]:
             calls.append(_Calls(stage.id, 0, most))
         if stage.kind.changes_record:
             break
-        # A step that makes nothing is there to stop items, and an analysis rejects most of what it reads.
-        makes = bool(step.provides() or stage.kind.statuses) and "analyzed" not in stage.kind.statuses
-        sure = sure and makes and not stage.kind.gate and not stage.kind.approval
+        sure = sure and not is_sieve(stage, step) and not stage.kind.gate and not stage.kind.approval
     return calls

@@ -4,11 +4,13 @@ import math
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from engine.authoring.effort import is_sieve
 from engine.authoring.sandbox import Sandbox
 from engine.base.errors import EngineError
 from engine.base.recurrence import next_after
 from engine.context import Context
 from engine.kinds import Item, Record
+from engine.playbook.compiled import Pipeline
 from engine.review.queue import Queue
 from engine.runtime import records, streak
 from engine.runtime.intake import Intake
@@ -24,7 +26,9 @@ class Outlook:
     """Why nobody can tell what the source holds."""
     taken: list[Newcomer] = field(default_factory=list)
     spare: list[Newcomer] = field(default_factory=list)
-    """Taken too if drafts fail or go out, and so make room."""
+    """Taken too if drafts fail, are rejected or go out, and so make room."""
+    most_asking: float = math.inf
+    """How many of the spare ones can get as far as a model."""
     limit: str | None = None
     """What keeps the others waiting."""
     next_reading: datetime | None = None
@@ -43,7 +47,11 @@ async def outlook(ctx: Context) -> Outlook:
         return Outlook(unknown=f"Its source cannot be read. {error}")
     budget, backlog = _budget(ctx, found), ctx.pipeline.backlog or math.inf
     open_items = ctx.store.items.count_open(ctx.playbook.name, ctx.pipeline.name, enabled_platforms(ctx))
-    freed = streak.LIMIT + sum(ctx.playbook.limits(name).max_posts_per_day for name in enabled_platforms(ctx) if name)
+    limits = (ctx.playbook.limits(name) for name in enabled_platforms(ctx) if name)
+    freed = streak.LIMIT + sum(max(limit.model_dump().values()) for limit in limits)
+    rejects, after_asking = _rejects(ctx.pipeline)
+    if ctx.pipeline.outward and not after_asking:
+        found.most_asking = backlog + freed
     is_full = False
     for number, (record, platforms) in enumerate(found.reading.new):
         if number >= budget:
@@ -51,12 +59,24 @@ async def outlook(ctx: Context) -> Outlook:
         is_full = is_full or (open_items > 0 and open_items + len(platforms) > backlog)
         if is_full:
             found.limit = f"backlog: {backlog}"
-            # Without an outward step, items finish by themselves, and so the whole source may follow.
-            if ctx.pipeline.settings.every or (ctx.pipeline.outward and len(found.spare) >= freed):
+            # Where items finish without going out, the whole source may follow.
+            if ctx.pipeline.settings.every or (ctx.pipeline.outward and not rejects and len(found.spare) >= freed):
                 break
         (found.spare if is_full else found.taken).extend((record, platform) for platform in platforms)
         open_items += len(platforms)
     return found
+
+
+def _rejects(pipeline: Pipeline) -> tuple[bool, bool]:
+    """Whether a step may reject items with no person, and whether one does so after a model was asked."""
+    rejects, asked, after_asking = False, False, False
+    for stage in pipeline.stages:
+        asked = asked or any("model" in parts for parts in stage.parts.values())
+        for step in stage.variants.values():
+            rules = step.model_dump().get("rules", ()) if stage.kind.approval else ()
+            if is_sieve(stage, step) or any(rule.get("then") == "reject" for rule in rules):
+                rejects, after_asking = True, asked
+    return rejects, after_asking
 
 
 def _budget(ctx: Context, found: Outlook) -> float:

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 
 from engine.authoring import choice
-from engine.authoring.effort import Effort, effort_of
+from engine.authoring.effort import SAMPLE, Effort, effort_of
 from engine.authoring.intake import Outlook, admit, outlook
 from engine.authoring.replay import Verdict, replay
 from engine.authoring.sandbox import Sandbox, sandbox
@@ -93,7 +93,8 @@ async def _pipeline(box: Sandbox, name: str, found: Outlook, due: Collection[str
     for platform in box.inside(name).pipeline.platforms:
         sure, spare = ([one for one in some if one[1] == platform] for some in (found.taken, found.spare))
         result.effort += await effort_of(box, name, sure, partial(admit, box, name))
-        result.effort += (await effort_of(box, name, spare, partial(admit, box, name))).perhaps()
+        share = min(found.most_asking / len(spare), 1) if len(spare) > SAMPLE else 1
+        result.effort += (await effort_of(box, name, spare, partial(admit, box, name))).perhaps(share)
     changed, groups = dict(reading.changed), outlines.alike()
 
     def follow(item_id: str) -> Item:

@@ -50,7 +50,7 @@ class _Assembly:
         kinds = {word: self.options(kind) for word, kind in registered(Source).items()}
         return {
             "type": "object",
-            "properties": {word: {"description": schema["description"]} for word, schema in kinds.items()},
+            "properties": {word: {"description": schema.get("description", "")} for word, schema in kinds.items()},
             "allOf": [{"if": {"required": [word]}, "then": schema} for word, schema in kinds.items()],
         }
 

@@ -54,6 +54,28 @@ def test_failing_drafts_stay_in_the_range(ws, writing, llm, author):
     assert in_range(effort, len(llm.requests))
 
 
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ('filter: "source.id > 14"', "check", "approve", "publish"),
+        ("check", "approve: {rules: [{when: source.id < 15, then: reject}]}", "publish"),
+    ],
+)
+def test_drafts_that_are_rejected_and_so_make_room_stay_in_the_range(ws, writing, llm, author, steps):
+    writing(16, steps=steps, keys="backlog: 1", limit=0)
+    effort = author.plan().run
+    ws.run()
+    assert (len(llm.requests), in_range(effort, 15)) == (15, True)
+
+
+def test_a_filter_before_the_model_keeps_the_range_narrow(ws, writing, llm, author):
+    writing(60, keys="backlog: 2", limit=1)
+    ws.change("      - generate", '      - filter: "source.id > 40"\n      - generate')
+    effort = author.plan().run
+    ws.run()
+    assert (in_range(effort, len(llm.requests)), effort.most_calls < 40) == (True, True)
+
+
 def test_a_new_profile_and_its_refresh_stay_in_the_range(campus, author):
     campus.answers = {"title": ("Lernkompass", "Lernkompass")}
     campus.playbook('title: {ask: "Name?"}\nlead: {ask: "Wer leitet {{ fields.title }}?"}', "validate")
