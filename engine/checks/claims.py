@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from engine.base.cells import readings
-from engine.checks.numerals import Numeral, implied, numerals, scale
+from engine.base.numerals import Numeral, implied, numerals, scale
 from engine.checks.passages import URL, address
 from engine.checks.terms import legible
 

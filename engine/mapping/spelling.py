@@ -5,6 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from engine.base.cells import readings
+from engine.base.numerals import CARDINAL, COUNTED, value_of
 
 _SCALES = {
     r"tsd|tausend|thousand|[tk]eur|t(?=€)|k(?= ?(?:€|eur))|(?<=\d)(?-i:k)": (1e3, None),
@@ -17,24 +18,12 @@ _SCALES = {
 }
 """Each with the language that it gives away: 1,250 Mio. is 1.250 million."""
 SCALE = rf"(?:{'|'.join(_SCALES)})\b"
-_COUNTS = dict(enumerate([
-    "null|zero", "ein|eine[mnrs]?|eins|one", "zwei|two", "drei|three", "vier|four", "fünf|five", "sechs|six",
-    "sieben|seven", "acht|eight", "neun|nine", "zehn|ten", "elf|eleven", "zwölf|twelve", "dreizehn|thirteen",
-    "vierzehn|fourteen", "fünfzehn|fifteen", "sechzehn|sixteen", "siebzehn|seventeen", "achtzehn|eighteen",
-    "neunzehn|nineteen", "zwanzig|twenty",
-])) | {
-    30: "dreißig|thirty", 40: "vierzig|forty", 50: "fünfzig|fifty", 60: "sechzig|sixty", 70: "siebzig|seventy",
-    80: "achtzig|eighty", 90: "neunzig|ninety",
-    0.5: "(?:eine[mnrs]? )?halben?|half a", 1.5: "anderthalb|eineinhalb",
-}  # fmt: skip
-_COUNT = "|".join(_COUNTS[count] for count in (0.5, *_COUNTS))
-_COUNTED = r"(?:jähr|monat|wöch|täg|stünd|semestr|stuf|teil|köpf|sprach|phas)ig\w*|fach\w*|mal"
+_ODD_WORDS = {0.5: "(?:eine[mnrs]? )?halben?|half a", 0: "null|zero", 1: "eine[mnrs]?", 1.5: "anderthalb"}
 _GROUPING = " '’\u00a0\u2009\u202f"
 DIGITS = rf"(?:(?<![\d.,])[1-9]\d{{0,2}}(?:[{_GROUPING}]\d{{3}})+(?!\d|[.,]\d{{3}})|\d+)(?:[.,]\d+)*"
 _NUMBER = re.compile(
     rf"(?:(?P<money>(?<=[€$£])|(?<=[€$£] ))?(?P<minus>(?<![^\s(:])[-−])?(?P<digits>{DIGITS})"
-    rf"|\b(?P<longer>(?:{_COUNT})(?:[ -](?:hundert|hundred)|(?<=ty)[ -](?:{_COUNT}))\b)"
-    rf"|\b(?P<word>{_COUNT})(?P<counted>{_COUNTED})?\b)"
+    rf"|\b(?P<word>{'|'.join(_ODD_WORDS.values())}|{CARDINAL})(?P<counted>{COUNTED})?\b)"
     rf"(?:[\s-]?(?P<scale>{SCALE})|(?(money)(?P<letter>[km])\b|(?!)))?",
     re.IGNORECASE,
 )
@@ -90,11 +79,13 @@ def numbers(text: str, *, whole: bool = False, words: bool = True, language: str
     """1.234 has one meaning if it has to be `whole`, or if `language` or the word after it says which."""
     found = []
     for match in _NUMBER.finditer(text):
-        if match["longer"] or (match["word"] and not words):
+        if match["word"] and not words:
             continue
         scale, spoken = _scale(match)
         if match["word"]:
-            meant = [float(count) for count, word in _COUNTS.items() if re.fullmatch(word, match["word"].lower())]
+            word = match["word"].lower()
+            odd = [float(count) for count, spelt in _ODD_WORDS.items() if re.fullmatch(spelt, word)]
+            meant = odd or [float(value_of(word, match["counted"]))]
         else:
             meant = _readings(match["digits"])
             if scale == 1 and (last := _UP_TO.match(text, match.end())) and meant < _readings(last["digits"]):

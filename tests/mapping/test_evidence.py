@@ -42,7 +42,8 @@ STANDS = {
                 ("1.250 TEUR", 1250000), ("1.234 Mio. Euro", 1234000000), ("1,234 Mio. Euro", 1234000),
                 ("1.234 million", 1234000), ("€1.2m", 1200000), ("$500k", 500000), ("CHF 250’000", 250000),
                 ("ein 1,5-Millionen-Projekt", 1500000), ("2 bis 3 Millionen", 2000000), ("500 bis 2 Mio.", 500),
-                ("eine halbe Million", 500000), ("dreijährig", 3), ("dreißig", 30), ("Phase 2 250.000 €", 250000)],
+                ("eine halbe Million", 500000), ("dreijährig", 3), ("dreißig", 30), ("Phase 2 250.000 €", 250000),
+                ("fünfundzwanzig", 25), ("twenty-five", 25), ("two hundred thousand", 200000)],
     "number": [("12,5 %", 12.5), ("1,234.56", 1234.56), ("1.234,56", 1234.56), ("0,75", 0.75), ("1.250 €", 1250)],
     "date": [("am 1. März 2026", "2026-03-01"), ("March 1st, 2026", "2026-03-01"), ("1 Mar. 2026", "2026-03-01"),
              ("01.03.26", "2026-03-01"), ("1.3.2026", "2026-03-01"), ("2026-03-01T10:00", "2026-03-01"),
@@ -75,7 +76,8 @@ DOES_NOT = {
     "email": [("a.b@talheim.example", "b@talheim.example"), ("a-b@talheim.example", "a.b@talheim.example")],
     "url": [("https://x.example/a/b", "https://x.example/a"), ("[x.example](https://y.example)", "https://x.example")],
     "text": [("Hamburger Modell", "Hamburg"), ("Ada und Ben Muster", "Ada Muster"), ("Ada", "?"), ("Ada", "<Ada> 🎉"),
-             ("Hannes Muster", "Hanne Muster"), ("Ada Michels", "Ada Michel"), ("in der Lehre", "Lehrer"), ("2 5", "25")],
+             ("Hannes Muster", "Hanne Muster"), ("Ada Michels", "Ada Michel"), ("in der Lehre", "Lehrer"),
+             ("2 5", "25")],
 }  # fmt: skip
 
 

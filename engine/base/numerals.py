@@ -34,10 +34,13 @@ _JOINT = (
 )
 _LEAD = rf"(?:(?:{_WORD})(?:{_JOINT})?){{0,8}}"
 _ORDINAL = rf"(?:{_WORD}|ers|drit|sieb|ach)s?te[mnrs]?|(?:{_WORD})th|{'|'.join(_ENGLISH_ORDINALS)}"
-_COUNTED = r"(?:bänd|teil|seit|jähr|monat|wöch|täg|stünd|köpf|sprach|mal)ig\w*|fach(?:e[mnrs]?)?|mal|einhalb"
+CARDINAL = rf"{_LEAD}(?:{_WORD})"
+COUNTED = (
+    r"(?:bänd|teil|seit|jähr|monat|wöch|täg|stünd|semestr|stuf|phas|köpf|sprach|mal)ig\w*|fach(?:e[mnrs]?)?|mal|einhalb"
+)
 _NUMERAL = re.compile(
     rf"(?<![\w#@])(?={_PART.pattern})"
-    rf"(?:(?P<ordinal>{_LEAD}(?:{_ORDINAL}))|(?P<cardinal>{_LEAD}(?:{_WORD}))(?P<counted>{_COUNTED})?)(?!\w)"
+    rf"(?:(?P<ordinal>{_LEAD}(?:{_ORDINAL}))|(?P<cardinal>{CARDINAL})(?P<counted>{COUNTED})?)(?!\w)"
     r"|\b(?:einer?|a)(?= (?:million|milliarde|billion)\b)",
     re.IGNORECASE,
 )
@@ -82,8 +85,7 @@ def numerals(text: str) -> Iterator[Numeral]:
     for found in _NUMERAL.finditer(text):
         words = (found["ordinal"] or found["cardinal"] or "ein").lower()
         # "Dritten" does not end in the English ten.
-        value = _value(words.removesuffix("n") if found["ordinal"] else words)
-        value += 0.5 if found["counted"] == "einhalb" else 0
+        value = value_of(words.removesuffix("n") if found["ordinal"] else words, found["counted"])
         is_ranked = bool(_RANKED.match(text, found.end()))
         if value == 1 and not (words == "eins" or scale(text, found.end()) > 1 or (found["ordinal"] and is_ranked)):
             continue  # An article must not vouch for "Band 1".
@@ -120,7 +122,8 @@ def _is_verb(text: str, start: int) -> bool:
     return not re.search(r"(?i)\b(?:d[aei]\w+|[ai]m|zum|sein\w*|ihr\w+|ihr) $", text[max(start - 10, 0) : start])
 
 
-def _value(words: str) -> float:
+def value_of(words: str, ending: str | None) -> float:
+    """Of a number in small letters, with what COUNTED finds after it."""
     thousands = rest = 0
     for part in _PART.findall(words):
         value = _PARTS[part]
@@ -130,4 +133,4 @@ def _value(words: str) -> float:
             rest = (rest or 1) * value
         else:
             rest = rest * 100 + value if 12 < rest < 20 else rest + value  # "nineteen eighty-four"
-    return thousands + rest
+    return thousands + rest + (0.5 if ending == "einhalb" else 0)
