@@ -3,11 +3,10 @@
 from datetime import datetime
 from typing import Any
 
-from engine.base.clock import day_bounds
 from engine.context import Context
 from engine.kinds import Item
 from engine.platforms import guard
-from engine.steps.timing import ALLOWANCES
+from engine.steps.timing import ALLOWANCES, used_today
 from engine.store import overview
 from engine.store.calls import Calls
 from engine.store.item import NEEDS_ATTENTION, PARKED, PERSON
@@ -112,12 +111,9 @@ def _group(ctx: Context, group: dict[str, Any]) -> dict[str, Any]:
 
 
 def _platform(ctx: Context, name: str) -> dict[str, Any]:
-    adapter, limits, today = ctx.playbook.platforms[name], ctx.playbook.limits(name), day_bounds(ctx.now(), ctx.zone)
+    adapter, limits = ctx.playbook.platforms[name], ctx.playbook.limits(name)
     used = {
-        setting: {
-            "used": ctx.store.sends.count(name, adapter.identity(), actions, *today),
-            "limit": getattr(limits, setting),
-        }
+        setting: {"used": used_today(ctx, adapter, setting), "limit": getattr(limits, setting)}
         for setting, actions in ALLOWANCES.items()
         if set(actions) & set(adapter.actions())
     }

@@ -8,6 +8,7 @@ from engine.base.clock import Clock
 from engine.base.errors import BadInput
 from engine.base.files import read_text, shown
 from engine.context import Context
+from engine.platforms import guard
 from engine.store import Store
 
 
@@ -29,6 +30,8 @@ def adopt(ctx: Context) -> None:
     path = playbook.path.relative_to(root) if playbook.path.is_relative_to(root) else playbook.path
     with store.transaction():
         store.items.wake_all(playbook.name)
+        for adapter in playbook.platforms.values():
+            guard.note_account(store, adapter)
         for name, pipeline in playbook.pipelines.items():
             if known.get("pipelines", {}).get(name) != pipeline.digest:
                 store.items.wake_resting(playbook.name, name, finished_too=not pipeline.outward)

@@ -7,7 +7,8 @@ from typing import Any
 
 from engine.base.clock import at, day_bounds, show, stamp
 from engine.context import Context
-from engine.kinds import Item, Outcome, Stop, Wait
+from engine.kinds import Adapter, Item, Outcome, Stop, Wait
+from engine.platforms import logins
 from engine.playbook.schedule import Schedule
 
 ALLOWANCES = {
@@ -24,6 +25,12 @@ def allowance(action: str) -> str:
     return next(setting for setting, actions in ALLOWANCES.items() if action in actions)
 
 
+def used_today(ctx: Context, adapter: Adapter, setting: str) -> int:
+    """How many sends count against a limit, under any name of the account."""
+    account = logins.ledger_account(ctx.store, adapter)
+    return ctx.store.sends.count(adapter.name, account, ALLOWANCES[setting], *day_bounds(ctx.now(), ctx.zone))
+
+
 def room(item: Item, ctx: Context, action: str, *, dated: bool = False) -> tuple[int, Counter[date]]:
     """The daily limit, and how much of it is taken on each day: by sends, and by items with a date."""
     if not ctx.adapter:
@@ -31,10 +38,7 @@ def room(item: Item, ctx: Context, action: str, *, dated: bool = False) -> tuple
     setting, now = allowance(action), ctx.now()
     claims = [] if dated else ctx.store.line.claims(item, setting, now)
     taken = Counter(max(moment, now).astimezone(ctx.zone).date() for moment in claims)
-    sent = ctx.store.sends.count(
-        ctx.adapter.name, ctx.adapter.identity(), ALLOWANCES[setting], *day_bounds(now, ctx.zone)
-    )
-    taken[now.astimezone(ctx.zone).date()] += sent
+    taken[now.astimezone(ctx.zone).date()] += used_today(ctx, ctx.adapter, setting)
     return getattr(ctx.playbook.limits(ctx.adapter.name), setting), taken
 
 

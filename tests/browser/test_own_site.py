@@ -12,7 +12,7 @@ import pytest
 from engine.kinds import Halt, SendError
 from engine.platforms import guard
 from tests.support.fixtures.replicas import take_as_rehearsed
-from tests.support.shop import automatic, shop
+from tests.support.shop import automatic, books, shop
 
 RECIPE = """
 image: none
@@ -112,7 +112,7 @@ def test_where_no_name_tells_accounts_apart_each_login_voids_the_approvals(ws, s
     assert (site.posts, len(ws.files("pending")), halt_of(ws)) == ([], 1, None)
 
 
-def test_a_renamed_platform_with_a_new_session_posts_nothing_again(ws, site, drive):
+def test_a_renamed_platform_with_a_new_session_keeps_its_ledger_and_its_limit(ws, site, drive):
     shop(ws, platform=site.platform, steps=automatic())
     take_as_rehearsed(ws, "outbox")
     ws.run()
@@ -123,6 +123,10 @@ def test_a_renamed_platform_with_a_new_session_posts_nothing_again(ws, site, dri
     ws.run()
     assert site.posts == [("laden", "Neu im Laden: Faust")]
     assert "went out on" in ws.item(status="blocked")["reason"]
+    ws.change("max_posts_per_day: 100", "max_posts_per_day: 1")
+    books(ws, 2)
+    ws.run()
+    assert "limit on brett is used up" in ws.item(status="approved")["reason"]
 
 
 @pytest.mark.parametrize(("status", "halts"), [(422, False), (429, True)])

@@ -94,7 +94,7 @@ def test_a_file_that_a_crash_left_in_approved_is_no_new_approval(ws, hook, monke
         crash.setattr("engine.review.queue.Queue.write", lambda *arguments: None)
         ws.run()
     assert (ws.statuses(), len(ws.files("approved"))) == (["failed"], 1)
-    assert sum(event.get("cause") == "send_failed" for event in ws.events()) == 2
+    assert sum(event.get("cause") == "network" for event in ws.events()) == 2
     assert ws.run() == 0
     assert (ws.statuses(), len(ws.files("attention"))) == (["failed"], 1)
 

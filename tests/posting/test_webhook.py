@@ -4,7 +4,9 @@ import pytest
 from PIL import Image
 
 from engine.platforms import guard
+from engine.review.views import status_view
 from tests.support.fixtures.hook import Hook
+from tests.support.shop import shop
 from tests.support.workspace import Workspace
 
 PLAYBOOK = """
@@ -108,3 +110,13 @@ def test_a_halt_holds_under_every_name_of_the_account(ws, hook):
         guard.resume(ctx.store, "kanal", "test")
     other.run()
     assert other.statuses() == ["published"]
+
+
+def test_a_renamed_platform_shows_its_halt_before_anything_is_due(ws, hook):
+    shop(ws, platform=f'{{adapter: webhook, url: "{hook.url}"}}').run()
+    with ws.open() as ctx:
+        guard.halt(ctx.store, "outbox", "stopped", "It was stopped.")
+    ws.change("outbox", "kanal")
+    ws.run()
+    with ws.open() as ctx:
+        assert status_view(ctx)["platforms"]["kanal"]["halted"]
