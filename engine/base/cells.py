@@ -4,7 +4,8 @@ import operator
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -18,7 +19,12 @@ _NUMBER = r"[+-]?(?:\d+|[1-9]\d{{0,2}}(?:[{group} '\u00a0\u202f]\d{{3}})+)(?:{po
 _ENGLISH = re.compile(_NUMBER.format(group=",", point=r"\."))
 _GERMAN = re.compile(_NUMBER.format(group=".", point=","))
 _UNIT = re.compile(r"^(?:[€$£]|EUR|CHF|USD|GBP|Fr\.)|(?:[.,][-–]{1,2})?\s*(?:[€$£%]|EUR|Euro|CHF|USD|GBP|Fr\.)?$")
-_DATE = re.compile(r"(?:(\d\d?)\. ?(\d\d?)\. ?(\d{4})|(\d{4}-\d\d-\d\d))(?:(?:T|,? )(\d\d?:\d\d(?::\d\d)?)(?: Uhr)?)?")
+_DATE = re.compile(
+    r"(?:(\d\d?)\. ?(\d\d?)\. ?(\d{4})|(\d{4})-(\d\d?)-(\d\d?))"
+    r"(?:(?:T|,? )(\d\d?:\d\d(?::\d\d)?)(?: Uhr|(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?))?"
+)
+_DATE_CURE = "Write 2027-05-11 or 11.05.2027."
+_PERIOD = re.compile(r"(?:(0?[1-9]|1[0-2])[./])?(\d{4})(?:-(0[1-9]|1[0-2]))?")
 
 
 @lru_cache(maxsize=4096)
@@ -58,7 +64,11 @@ def _no_number(text: str, found: list[float]) -> ItemError:
     if found:
         cure = "Write it without a thousands separator, or with more or fewer decimals."
         return ItemError(f"'{text}' can mean {found[0]:g} or {found[1]:g}. {cure}")
-    return ItemError(f"{f'{text!r}' if text else 'An empty cell'} is used as a number, but is none. Mend the record.")
+    return ItemError(f"{_named(text)} is used as a number, but is none. Mend the record.")
+
+
+def _named(text: str) -> str:
+    return repr(text) if text else "An empty cell"
 
 
 def _plain(text: str) -> str:
@@ -75,8 +85,26 @@ def _sortable(value: object) -> str | None:
     found = _DATE.fullmatch(value) if isinstance(value, str) else None
     if not found:
         return None
-    day, month, year, iso, clock = found.groups()
-    return (iso or f"{year}-{month:0>2}-{day:0>2}") + (f"T{clock:0>{5 if len(clock) < 6 else 8}}" if clock else "")
+    year, month, day = found.group(3, 2, 1) if found[1] else found.group(4, 5, 6)
+    clock = found[7]
+    return f"{year}-{month:0>2}-{day:0>2}" + (f"T{clock:0>{5 if len(clock) < 6 else 8}}" if clock else "")
+
+
+def _period(value: object) -> str | None:
+    """A year or a month, as the start of what `_sortable` gives for its days."""
+    found = _PERIOD.fullmatch(value) if isinstance(value, str) else None
+    if not found:
+        return None
+    month = found[1] or found[3]
+    return f"{found[2]}-{month:0>2}" if month else found[2]
+
+
+def _in_zone_of(other: object, text: str) -> datetime | str:
+    """A time with an offset, as programs export it, on the clock that `now` goes by."""
+    with suppress(ValueError):
+        if isinstance(other, datetime) and (moment := datetime.fromisoformat(text)).tzinfo:
+            return moment.astimezone(other.tzinfo)
+    return text
 
 
 def _comparison(compare: Callable[[Any, Any], bool], *, orders: bool) -> Callable[["Cell", Any], bool]:
@@ -84,10 +112,13 @@ def _comparison(compare: Callable[[Any, Any], bool], *, orders: bool) -> Callabl
         text = str(cell)
         if isinstance(other, bool) and not orders:
             return compare({"true": True, "wahr": True, "false": False, "falsch": False}.get(text.lower()), other)
-        if (moment := _sortable(text)) and (second := _sortable(other)):
+        moment, second = _sortable(_in_zone_of(other, text)), _sortable(other)
+        if orders and (moment or second or not (readings(text) or readings(str(other)))):
+            moment, second = moment or _period(text), second or _period(other)
+        if moment and second:
             return compare(moment[: len(second)], second[: len(moment)])  # A day equals each time on it.
-        if orders and text and _sortable(other) and not re.match(r"\d{4}(-|$)", text):
-            raise ItemError(f"'{text}' is compared with a date, but is no clear one. Write 2027-05-11 or 11.05.2027.")
+        if orders and (isinstance(other, date) or (text and _sortable(other))):
+            raise ItemError(f"{_named(text)} is compared with a date, but is no clear one. {_DATE_CURE}")
         if orders and isinstance(other, Cell) and readings(text) and readings(other):
             other = number(other)
         if not is_number(other):

@@ -18,6 +18,7 @@ from engine.playbook.scope import Scope
 
 DEFAULT_KEYS = ("id", "url")
 _ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d\d")
+_CODE = re.compile(r"[\d -]+X?|[^\s\d]*\d\S*|https?://\S+")
 _WHOLE = re.compile(r"^(\d+)\.0$")
 
 
@@ -98,14 +99,14 @@ def records_of(rows: Sequence[Row], key: Sequence[str], name: str) -> list[Recor
 def _bare(rows: Sequence[Row], keys: Sequence[str], key: Sequence[str]) -> set[str]:
     """A footnote, a subheading or a row that is only numbered has a key and nothing else. It would be posted blank.
 
-    An address is a record by itself, and so is a key in a column of words, such as titles.
+    That holds for keys that say nothing, such as ids and ISBNs. A title or an address is a record by itself.
     """
     full = {
         found
         for found, row in zip(keys, rows, strict=True)
         if any(value not in ("", None) for name, value in row.values.items() if name not in key)
     }
-    if not full or any(" " in found for found in full):
+    if not full or not (list(key) == ["id"] or all(map(_CODE.fullmatch, full))):
         return set()
     return {found for found in keys if found not in full and not is_url(found)}
 

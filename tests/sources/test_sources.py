@@ -59,15 +59,20 @@ def test_a_footnote_or_a_row_that_is_only_numbered_is_not_posted(ws):
     posting(ws, "file: a.csv").run()
     assert ws.published() == ["Neu im Laden: Faust"]
     assert "a.csv:3: This record is left out. It has nothing but '2' as its id" in records(ws)[1].problem
-    ws.write("a.csv", "title;author\nEffi Briest;Fontane\nDas Nibelungenlied;\n")
-    assert [record.problem for record in records(posting(ws, "file: a.csv, key: title"))] == [None, None]
+    ws.write("a.csv", "isbn;title\n3 15 000001 X;Faust\nAlle Preise inkl. MwSt.;\n")
+    assert [bool(record.problem) for record in records(posting(ws, "file: a.csv, key: isbn"))] == [False, True]
+
+
+def test_a_title_by_itself_is_a_record(ws):
+    ws.write("a.csv", "title;author\nFaust;Goethe\n1984;Orwell\nEdda;\nDas Nibelungenlied;\n")
+    assert not any(record.problem for record in records(posting(ws, "file: a.csv, key: title")))
 
 
 def test_an_unclear_date_is_not_compared_as_text(ws):
     ws.write("a.csv", "id;title;day\n1;Faust;1.6.2027\n2;Lenz;31/01/2027\n3;Undine;30.04.2027\n")
     posting(ws, "file: a.csv, where: source.day > '2027-05-01'").run()
     assert ws.published() == ["Neu im Laden: Faust"]
-    assert "'31/01/2027' is compared with a date" in str(ws.events())
+    assert "'31/01/2027' is compared with a date" in ws.events()[0]["reason"]
 
 
 def test_editing_sorting_or_adding_an_id_column_posts_nothing_twice(ws):
