@@ -57,11 +57,13 @@ _RANKED = re.compile(
 # Here a number word counts nothing of the subject's: a turn of phrase, a guess, or the post's own structure.
 _IDIOM_ENDING = re.compile(
     r"\b(?:(?:die|diese|the|these|those|you|(?:ein\w{0,2}|one)(?: oder| or|,)|an? \w+ or) (?:zwei|two)"
-    r"|(?:zwei|two)(?: oder| or|,) (?:drei|three)|halb \w+|(?:an|the) elf|(?:gib|gebt|außer) acht)$",
+    r"|(?:zwei|two)(?: oder| or|,) (?:drei|three)|halb \w+|(?:an|the) elf|(?:gib|gebt|außer) acht|vor zwölf)$",
     re.IGNORECASE,
 )
 _IDIOM = re.compile(
-    r"zwei(?:,| oder) drei\b|two(?:,| or) three\b|tausend dank|zweimal (?:zu )?(?:hin|nach|über|lesen|sagen)"
+    r"zwei(?:,| oder) drei\b|two(?:,| or) three\b|tausend dank|zweimal (?:zu )?(?:hin|nach|über|sagen)"
+    r"|(?:zweimal|zweite[ns] mal) (?:zu )?(?:lesen|liest|gelesen)|sieben siegeln|fünf vor zwölf"
+    r"|zwei (?:buchdeckeln?|stühlen?|welten|menschen)\b"
     r"|vier wänden?\b|vier augen|sieben sachen|zwei seiten (?:einer|der|derselben) medaille|zwei fliegen"
     r"|(?:hundert|tausend)(?:mal|fach)|hundert prozent|hundred percent|two sides|two birds|two cents|four walls"
     r"|\w+ (?:\w+e |good |quick )?"
@@ -90,7 +92,8 @@ def numerals(text: str) -> Iterator[Numeral]:
         if value == 1 and not (words == "eins" or scale(text, found.end()) > 1 or (found["ordinal"] and is_ranked)):
             continue  # An article must not vouch for "Band 1".
         if found["ordinal"]:
-            is_claim = value > 1 and is_ranked and not (words.startswith("achte") and _is_verb(text, found.start()))
+            is_verb = words.startswith("achte") and _is_verb(text, found.start())
+            is_claim = value > 1 and is_ranked and not is_verb and not _IDIOM.match(text, found.start())
         else:
             is_claim = words != "eins" and _counts(found, text)
         yield Numeral(found.start(), found.end(), value, is_claim)

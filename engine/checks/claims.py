@@ -20,6 +20,7 @@ _NO_CLAIM = re.compile("(?<!\\w)@[\\w.]+|\\d\ufe0f?\u20e3")
 _LIST_MARK = re.compile(r"^\W{0,3}(\d{1,2})([.)]) ", re.MULTILINE)
 _DATE_OR_TIME = re.compile(r"\d\d?\.\d\d?(?:\.(?!$)| ?(?:Uhr|h\b))")
 _CENTURY = re.compile(r"(?:\.|st|nd|rd|th)?[ -](?:Jahrhundert(?!e)|Jh\b|[Cc]entury)")
+_DECADE = re.compile(r"-?er|['’]?s\b")
 _HOUR = re.compile(r" ?(?:Uhr|o['’]clock|p\.?m\b)")
 _COUNTED = re.compile(r"[ -]\w+")
 
@@ -63,6 +64,8 @@ def _in_digits(known: str) -> set[float]:
 def _is_given(value: float, text: str, end: int, given: set[float]) -> bool:
     """Whether the number that ends at this place of the text is among the given ones, in whichever form."""
     if _CENTURY.match(text, end) and any(year // 100 + 1 == value for year in given if year >= 100):
+        return True
+    if _DECADE.match(text, end) and any(year // 10 * 10 == value for year in given if year >= 1000):
         return True
     if _HOUR.match(text, end) and value < 12 and value + 12 in given:
         return True

@@ -17,6 +17,7 @@ from engine.checks.claims import unknown_addresses, unknown_numbers
         ("ISBN 9783150000015", "978-3-15-000001-4", ["9783150000015"]),
         ("1749–1832", "1749\n1832", []),
         ("im 19. Jahrhundert, nicht im 20. Jahrhundert", "1808", ["20"]),
+        ("aus den 1890er Jahren, nicht den 1880ern", "1895", ["1880"]),
         ("1. Faust\n2. Woyzeck\n@leser42 3️⃣", "", []),
         ("1) Faust (Teil I)", "", []),
         ("3. Auflage", "", ["3"]),
@@ -74,6 +75,8 @@ def test_a_number_word_is_a_claim_that_digits_bear_out_and_the_reverse(words, di
         "Wir sieben das Mehl. An elf and the elf Legolas. Die Elf Deutschlands.",
         "Auf den zweiten Blick, im Zweiten Weltkrieg, ein Dritter. Tausend Dank! In den eigenen vier Wänden.",
         "Die zwei streiten zwei, drei Abende oder ein oder zwei Tage. The two know a thing or two.",
+        "Zwei Menschen zwischen zwei Welten, zwischen zwei Buchdeckeln. Kein Buch mit sieben Siegeln.",
+        "Ein Buch, das man zweimal liest, oder ein zweites Mal lesen will. Es ist fünf vor zwölf.",
         "Drei gute Gründe, zweimal hinzusehen. Hunderte Seiten, Millionen Leser. Three reasons. #drei",
     ],
 )
