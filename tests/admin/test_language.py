@@ -40,6 +40,9 @@ def test_every_text_has_its_german_with_the_same_slots():
         ("It is scheduled for 2027-05-11 09:30.", "Geplant für 11.05.2027 09:30."),
         ("Unknown. a.b is halted: Stopped by web:a.b.", "Unknown. a.b ist angehalten: Angehalten von web:a.b."),
         ("funding: '\\1' is no number.", "funding: „\\1“ ist keine Zahl."),
+        ("'1.125' can mean 1.125 or 1125.", "„1.125“ kann 1,125 oder 1125 bedeuten."),
+        ("'x' can mean a@b.de or c@b.de.", "„x“ kann a@b.de oder c@b.de bedeuten."),
+        ("Mira answered by phone. hook answered 500.", "Mira answered by phone. hook antwortete mit 500."),
     ],
 )
 def test_the_engines_sentences_are_translated_one_by_one(english, german):

@@ -363,6 +363,7 @@ words:
 messages:
   '{id} has changed since you opened it, so nothing was done.': '{id} hat sich geändert, seit Sie die Seite geöffnet haben. Es wurde nichts ausgeführt.'
   Look at it again.: Sehen Sie sich den Eintrag noch einmal an.
+  'scheduled_at:': 'Zeitpunkt:'
   '{id} may have gone out.': '{id} wurde vielleicht gesendet.'
   Look on {name}, and confirm that it is not there.: Sehen Sie auf {name} nach und bestätigen Sie, dass es dort nicht steht.
   This form is out of date, or came from another site.: Dieses Formular ist veraltet oder stammt von einer anderen Website.
@@ -381,6 +382,10 @@ messages:
   Choose another name.: Wählen Sie einen anderen Namen.
   '{name} is the only admin.': Nur {name} hat die Rolle Verwaltung.
   Make someone else one first.: Geben Sie diese zuerst einer anderen Person.
+  There is no user '{name}'.: Das Konto „{name}“ gibt es nicht.
+  '{name} has no token {number}.': '{name} hat kein Token {number}.'
+  There is no pipeline '{name}'.: Die Pipeline „{name}“ gibt es nicht.
+  There is no entity list '{name}'.: Die Entitätenliste „{name}“ gibt es nicht.
   There is nothing at this address.: Unter dieser Adresse gibt es nichts.
   The playbook has no item {id}.: Das Playbook hat keinen Eintrag {id}.
   Give a URL or a note.: Geben Sie eine Adresse oder eine Notiz an.

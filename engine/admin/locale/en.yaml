@@ -146,3 +146,4 @@ messages:
   "Write it under 'translations', or leave that empty to show the original.": Write it yourself, or leave it empty to show the original.
   "Set a new scheduled_at; unchanged, it goes out at once.": Set a new time; unchanged, it goes out at once.
   "`engine resume PLAYBOOK {name}` lets it go on.": An admin can resume {name} on the overview.
+  "scheduled_at:": "Time:"

@@ -46,8 +46,9 @@ def _filled(own: str, found: re.Match[str]) -> str:
 def _pattern(english: str) -> re.Pattern[str]:
     parts, body = _SLOT.split(english), ""
     for fixed, slot in zip(map(re.escape, parts[::2]), [*parts[1::2], None], strict=True):
+        body += fixed + (r"(?=-?\d)" if slot in (*_NUMBERS, "code") else "")
         # A slot stays inside its sentence. It may hold a "Prof. Dr." unless the words before it come again.
-        body += fixed + (rf"(?P<{slot}>(?:(?![.!?] ).){{1,400}}?|(?:(?!{fixed}).){{1,400}}?)" if slot else "")
+        body += rf"(?P<{slot}>(?:(?![.!?] ).){{1,400}}?|(?:(?!{fixed}).){{1,400}}?)" if slot else ""
     # What a person or a model wrote before it may lack its full stop.
     start = r"(?<!\S)" if english[0].isupper() or english[0] == '"' else r'(?:^|(?<=[.!?:"] ))'
     return re.compile(rf"{start}{body}(?=\s|$)", re.MULTILINE)

@@ -1,5 +1,6 @@
 # The engine's reasons in German, one sentence or clause at a time and from the top down. One that is not here stays
 # English. A {name} stands for any few words; {count}, {most}, {least}, {score} and {time} get the German notation.
+# The first four, and {code}, must start with a digit.
 
 # Review
 It has work to do, which the running engine or the next run does.: Der Eintrag ist in Arbeit.
@@ -9,6 +10,7 @@ It is another person's post, so it waits for a person's review.: Der Beitrag sta
 The business risk is medium, so it waits for a person's review.: Das Geschäftsrisiko ist mittel, deshalb muss eine Person prüfen.
 The business risk is high, so it waits for a person's review.: Das Geschäftsrisiko ist hoch, deshalb muss eine Person prüfen.
 The approval does not cover what would go out now.: Die Freigabe deckt nicht ab, was jetzt gesendet würde.
+It was approved before the new login on {name}, and waits for another review.: Die Freigabe stammt aus der Zeit vor der neuen Anmeldung auf {name}, deshalb muss eine Person noch einmal prüfen.
 No rule approves it any more.: Keine Regel gibt den Eintrag mehr frei.
 'Rule {number} rejects it:': 'Regel {number} lehnt ab:'
 Rejected by {name}.: Abgelehnt von {name}.
@@ -27,6 +29,8 @@ It changed while you edited it.: Der Eintrag hat sich geändert, während Sie ih
 'Your edit is kept: check that it holds.': 'Ihre Änderung bleibt erhalten: Prüfen Sie, ob sie noch stimmt.'
 '{id} has changed since that file was written.': '{id} hat sich geändert, seit die Datei geschrieben wurde.'
 Read it again, and then move it.: Lesen Sie sie noch einmal und verschieben Sie sie dann.
+'{name} is no item of this playbook, and is left alone.': '{name} ist kein Eintrag dieses Playbooks und bleibt liegen.'
+'{name} names no item, and is left alone. Posts come from a source.': '{name} nennt keinen Eintrag und bleibt liegen. Beiträge entstehen aus einer Quelle.'
 Moving {id} to {folder} decides nothing.: '{id} nach {folder} zu verschieben entscheidet nichts.'
 Move it to approved/ or rejected/.: Verschieben Sie die Datei nach approved/ oder rejected/.
 '{name} is refused: {id} is {status}, and nothing goes out twice.': '{name} wird abgewiesen: {id} hat den Status {status}, und nichts wird zweimal gesendet.'
@@ -55,6 +59,8 @@ This record is left out.: Dieser Datensatz wird ausgelassen.
 The record '{key}' is left out.: Der Datensatz „{key}“ wird ausgelassen.
 Its {column} is empty, or no single value.: '{column} ist leer oder kein einzelner Wert.'
 Fill it in.: Tragen Sie einen ein.
+It has nothing but '{key}' as its {column}.: Er enthält nichts außer „{key}“ als {column}.
+Fill it in, or delete the line.: Füllen Sie die Zeile aus oder löschen Sie sie.
 The {column} '{key}' stands in lines {lines}.: '{column} „{key}“ steht in den Zeilen {lines}.'
 Give each record its own.: Jeder Datensatz braucht einen eigenen Wert.
 A spreadsheet rounded its {column} to {key}.: Eine Tabellenkalkulation hat {column} auf {key} gerundet.
@@ -70,6 +76,11 @@ The file ends in mid-row.: Die Datei endet mitten in einer Zeile.
 Complete the row, or finish saving.: Vervollständigen Sie die Zeile oder speichern Sie zu Ende.
 An empty cell is used as a number, but is none.: Eine leere Zelle wird als Zahl gebraucht.
 "'{text}' is used as a number, but is none.": „{text}“ wird als Zahl gebraucht, ist aber keine.
+Write it without a thousands separator, or with more or fewer decimals.: Schreiben Sie die Zahl ohne Tausendertrennzeichen oder mit mehr oder weniger Nachkommastellen.
+"'{text}' is compared with a date, but is no clear one.": „{text}“ wird mit einem Datum verglichen, ist aber kein eindeutiges.
+Write 2027-05-11 or 11.05.2027.: Schreiben Sie 11.05.2027 oder 2027-05-11.
+The record has no '{name}'.: Der Datensatz hat kein „{name}“.
+Add it, or write {expression}.: Ergänzen Sie es oder schreiben Sie {expression}.
 The url '{text}' is no link.: „{text}“ ist kein Link.
 Mend the record, or leave its cell empty.: Korrigieren Sie den Datensatz oder lassen Sie die Zelle leer.
 The record's `url` is not the address of a post.: Die `url` des Datensatzes ist nicht die Adresse eines Beitrags.
@@ -159,6 +170,10 @@ The recipe of {name} has not passed a dry run as it now stands.: Das Rezept für
 Run `{command}`, or the playbook with --once --dry-run.: Starten Sie `{command}` oder das Playbook mit --once --dry-run.
 '{name} is halted:': '{name} ist angehalten:'
 Stopped by {name}.: Angehalten von {name}.
+It was stopped by {name}.: Angehalten von {name}.
+It is logged in as {name}, and was as {other}.: Angemeldet ist {name}, zuvor war es {other}.
+If that is a mistake, log in again.: Ist das ein Versehen, melden Sie sich neu an.
+What a person approved needs a new approval.: Was eine Person freigegeben hat, braucht eine neue Freigabe.
 '{count} sends failed.': '{count} Sendeversuche sind gescheitert.'
 '`engine resume PLAYBOOK {name}` lets it go on.': Die Verwaltung kann {name} in der Übersicht fortsetzen.
 '{name} is disabled.': '{name} ist abgeschaltet.'
@@ -171,6 +186,7 @@ It is tried again shortly.: Es wird gleich erneut versucht.
 It is tried again later.: Es wird später erneut versucht.
 A {action} for this went out on {time}, as {id}.: Dazu wurde schon am {time} etwas gesendet, als {id}.
 A {action} for this may have gone out on {time}, as {id}.: Dazu wurde vielleicht schon am {time} etwas gesendet, als {id}.
+You have answered it meanwhile.: Sie haben inzwischen schon geantwortet.
 Approve it only if you want a second.: Geben Sie nur frei, wenn Sie ein zweites Mal senden wollen.
 This storage is a back-up of {time}, and does not know what went out after that.: Dieser Datenbestand ist eine Sicherung vom {time} und weiß nicht, was danach gesendet wurde.
 Nothing is sent until you have said so with `{command}`.: Gesendet wird erst, wenn Sie das mit `{command}` geklärt haben.
@@ -204,10 +220,13 @@ The receiver of {name}: Der Empfänger von {name}
 '{name} did not answer within {count} s.': '{name} hat binnen {count} s nicht geantwortet.'
 '{name} hung up without a proper answer.': '{name} hat die Verbindung ohne richtige Antwort beendet.'
 '{name} answered HTTP {status}.': '{name} antwortete mit HTTP {status}.'
-'{name} answered {status}.': '{name} antwortete mit {status}.'
+'{name} answered {code}, a redirect.': '{name} antwortete mit {code}, einer Weiterleitung.'
+Set `url` to the final address.: Tragen Sie unter `url` die endgültige Adresse ein.
+'{name} answered {code}.': '{name} antwortete mit {code}.'
 '{name} did not confirm it.': '{name} hat das nicht bestätigt.'
 '{name} did not confirm the {action}.': '{name} hat das nicht bestätigt.'
 The connection to {name} failed.: Die Verbindung zu {name} ist gescheitert.
+'{name} is still working on the image.': '{name} verarbeitet das Bild noch.'
 '{name} says that there were too many requests.': '{name} meldet zu viele Anfragen.'
 Wait an hour or more.: Warten Sie mindestens eine Stunde.
 Log in there, and see whether it is restricted.: Melden Sie sich dort an und sehen Sie nach, ob das Konto eingeschränkt ist.
@@ -304,12 +323,19 @@ No site can be reached, so this machine seems to be offline.: Keine Website ist 
 Fetching goes on once one answers.: Sobald eine antwortet, geht es weiter.
 The record names no page. Fill in its URL.: Der Datensatz nennt keine Seite. Tragen Sie die Adresse ein.
 Nothing on {url} matches {selector}. Mend the split step.: Auf {url} passt nichts zu {selector}. Passen Sie den Schritt split an.
+'{url} is no HTML page, so it cannot be split.': '{url} ist keine HTML-Seite und lässt sich deshalb nicht aufteilen.'
+The list has more than {most} pages.: Die Liste hat mehr als {most} Seiten.
+Raise `max_pages`, or mend `next`.: Erhöhen Sie `max_pages` oder passen Sie `next` an.
+'{url} leads to another site.': '{url} führt auf eine andere Website.'
 
 # Fields
 The model quotes "{quote}", which is not on the page.: Das Modell zitiert „{quote}“, doch das steht nicht auf der Seite.
 The model gave no quote for its suggestion.: Das Modell nennt für seinen Vorschlag kein Zitat.
 Of the suggestion, {part} does not stand in the quote.: Vom Vorschlag steht {part} nicht im Zitat.
 The suggestion does not stand in the quote.: Der Vorschlag steht nicht im Zitat.
+The quote's date can be read in two ways.: Das Datum im Zitat lässt sich auf zwei Arten lesen.
+The quote's number can be read in two ways.: Die Zahl im Zitat lässt sich auf zwei Arten lesen.
+Check that this is the right one.: Prüfen Sie, ob dies die richtige ist.
 'The page does not say:': 'Auf der Seite steht nicht:'
 It is required, and the page does not give it.: Das Feld ist Pflicht, und die Seite nennt keinen Wert.
 This is the model's own wording or judgement.: Das ist die eigene Formulierung oder Einschätzung des Modells.
@@ -323,14 +349,17 @@ This was corrected by hand, and the page no longer gives a value.: Der Wert wurd
 This was corrected by hand, and no value could be read this time.: Der Wert wurde von Hand korrigiert, und diesmal ließ sich keiner auslesen.
 This was corrected by hand, and the page now gives what stands as the suggestion.: Der Wert wurde von Hand korrigiert, und die Seite nennt jetzt den Vorschlag.
 Check that the correction still holds.: Prüfen Sie, ob die Korrektur noch stimmt.
+'{id} cannot be approved, since its text cannot be written.': '{id} lässt sich nicht freigeben, weil sich sein Text nicht erstellen lässt.'
 'It cannot be used:': 'Das ist unbrauchbar:'
 "'{text}' is no number.": „{text}“ ist keine Zahl.
-"'{text}' can mean more than one number.": „{text}“ kann mehr als eine Zahl bedeuten.
+"'{text}' can mean {least} or {most}.": „{text}“ kann {least} oder {most} bedeuten.
+"'{text}' can mean {one} or {other}.": „{text}“ kann {one} oder {other} bedeuten.
+the number is out of range.: Die Zahl ist zu groß.
 '{score} is not a whole number.': '{score} ist keine ganze Zahl.'
 "'{text}' is no date (2027-05-11).": „{text}“ ist kein Datum (11.05.2027).
-"'{text}' can mean more than one date (2027-05-11).": „{text}“ kann mehr als ein Datum bedeuten (11.05.2027).
+Write the likes of 11.05.2027, Mai 2027 or 2027.: Schreiben Sie etwa 11.05.2027, Mai 2027 oder 2027.
+"'{text}' is no date.": „{text}“ ist kein Datum.
 "'{text}' is no e-mail address.": „{text}“ ist keine E-Mail-Adresse.
-"'{text}' can mean more than one e-mail address.": „{text}“ enthält mehr als eine E-Mail-Adresse.
 "'{text}' is no address that starts with https:// or http://.": „{text}“ ist keine Adresse, die mit https:// oder http:// anfängt.
 "'{text}' is neither true nor false.": „{text}“ ist weder ja noch nein.
 "'{text}' is not one of {choices}.": '„{text}“ ist keiner dieser Werte: {choices}.'
@@ -350,7 +379,7 @@ a part is missing or was added.: Ein Teil fehlt oder kam hinzu.
 'The translation into ''{language}'' loses {lost}:': 'In der Übersetzung ({language}) fehlt {lost}:'
 'The translation into ''{language}'' adds {added}:': 'In der Übersetzung ({language}) kam {added} hinzu:'
 Write it under 'translations', or leave that empty to show the original.: Übersetzen Sie selbst oder lassen Sie das Feld leer, dann erscheint das Original.
-The page's value has changed since its translation into '{language}' was corrected by hand to "{text}".: Der Wert auf der Seite hat sich geändert, seit die Übersetzung ({language}) von Hand zu „{text}“ korrigiert wurde.
+The value has changed since its translation into '{language}' was corrected by hand to "{text}".: Der Wert hat sich geändert, seit die Übersetzung ({language}) von Hand zu „{text}“ korrigiert wurde.
 Check the new one under 'translations'.: Prüfen Sie die neue.
 
 # Outputs
