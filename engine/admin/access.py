@@ -94,7 +94,8 @@ async def _page_visit(request: Request) -> Visit:
     if request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
         raise Forbidden(_FOREIGN)
     form = await request.form(max_files=0, max_fields=5000)
-    return Visit(request, {name: str(value).replace("\r\n", "\n") for name, value in form.items()})
+    request.state.form = {name: str(value).replace("\r\n", "\n") for name, value in form.items()}
+    return Visit(request, request.state.form)
 
 
 async def _plain_visit(request: Request) -> Visit:

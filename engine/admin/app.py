@@ -11,6 +11,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from engine.admin import edits
 from engine.admin.access import Visit
 from engine.admin.api import items, manage, monitoring, public
 from engine.admin.desk import Desk
@@ -47,10 +48,13 @@ def _refused(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": message}, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
     visit = getattr(request.state, "member", None) or Visit(request, {})
-    if status != 401:
-        return page(visit, "error.html", status, code=status, message=language_of(visit).message(message))
-    if "hx-request" in request.headers:
+    if status == 405 and request.method == "GET":  # A form's address, from the browser's history or after a login.
+        return redirect(visit, "/")
+    if status == 401 and "hx-request" in request.headers:
         return Response(status_code=204)  # A background request must not take the person away from their edit.
+    typed = list(filter(None, edits.typed_in(getattr(request.state, "form", {})).values()))
+    if status != 401 or typed:
+        return page(visit, "error.html", status, code=status, message=language_of(visit).message(message), typed=typed)
     asked = link(request.url.path, **request.query_params)
     back = asked if request.method == "GET" else urlsplit(request.headers.get("referer", "")).path
     return redirect(visit, link("/login", next=back if back != "/" else None))

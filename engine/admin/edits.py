@@ -3,8 +3,10 @@
 The values and what they mean are those of the queue file, which nests them.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
+from decimal import Decimal
 from typing import Any
 
 from engine.base.errors import BadInput, suggest
@@ -20,6 +22,23 @@ def editable(ctx: Context, item: Item) -> dict[str, Any]:
     return {name: value for name, _, value in _slots(decisions.editable(ctx, item))}
 
 
+def as_text(value: Any, language: str = "en") -> str:
+    """A value as a person would type it, so that it is read back as the same."""
+    if isinstance(value, list):
+        return "\n".join(map(str, value))
+    if isinstance(value, float):
+        # 1.125 could be more than a thousand, and 1.1250 cannot.
+        written = re.sub(r"^-?[1-9]\d{0,2}\.\d{3}$", r"\g<0>0", f"{Decimal(str(value)):f}")
+        return written.replace(".", ",") if language == "de" else written
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def typed_in(form: Mapping[str, str]) -> dict[str, str]:
+    """What a person changed in an item's form."""
+    values = {name.removeprefix("value:"): value for name, value in form.items() if name.startswith("value:")}
+    return {name: value for name, value in values.items() if value != form.get(f"was:{name}")}
+
+
 def nested(ctx: Context, item: Item, changes: Mapping[str, Any]) -> dict[str, Any]:
     """The changes as `decisions.edit` takes them."""
     before = decisions.editable(ctx, item)
@@ -33,7 +52,11 @@ def nested(ctx: Context, item: Item, changes: Mapping[str, Any]) -> dict[str, An
         section = after
         for key in places[name][:-1]:
             section = section[key]
-        section[places[name][-1]] = None if value == "" else value
+        if value in ("", None):
+            value = "" if name == "text" else None
+        elif isinstance(value, float) and value != section[places[name][-1]]:
+            value = as_text(value)
+        section[places[name][-1]] = value
     return {name: value for name, value in after.items() if value != before[name]}
 
 

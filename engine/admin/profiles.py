@@ -39,6 +39,16 @@ def field_rows(ctx: Context, item: Item, inputs: Mapping[str, str], language: st
     return sorted(rows, key=lambda row: not row["doubts"])
 
 
+def titles(rows: list[dict[str, Any]]) -> dict[str, str]:
+    """What each editable name is called on the page."""
+    found = {}
+    for row in rows:
+        found[f"fields.{row['name']}"] = row["label"]
+        found |= {f"translations.{code}.{row['name']}": f"{row['label']} ({code})" for code in row["languages"]}
+        found |= {link["key"]: f"{row['label']}: {link['mention']}" for link in row["links"]}
+    return found
+
+
 def crawled(item: Item, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     page = layer(item.data, "page")
     quotes = {row["name"]: (row["quote"], row["standing"].url) for row in rows if row["quote"]}

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 import jinja2
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from engine.admin import facts, language
+from engine.admin import edits, facts, language
 from engine.admin.access import Member, Visit
 from engine.admin.accounts import may
 from engine.admin.actions import entity_lists, inboxes
@@ -61,13 +61,14 @@ def fragment(visit: Visit, template: str, /, status: int = 200, **values: Any) -
     common = {
         "_": words,
         "link": link,
+        "as_text": partial(edits.as_text, language=words.code),
         "label": partial(_label, visit, words.code),
         "csrf": visit.csrf,
         "user": visit.user if isinstance(visit, Member) else None,
         "may": lambda role: isinstance(visit, Member) and may(visit.user, role),
         "playbook": ctx.playbook.name,
         "dry_run": ctx.dry_run and bool(ctx.playbook.platforms),
-        "here": link(visit.request.url.path, **visit.request.query_params) if visit.request.method == "GET" else "/",
+        "here": link(visit.request.url.path, **visit.request.query_params),
     }
     return HTMLResponse(_templates.get_template(template).render(common | values), status)
 

@@ -77,6 +77,7 @@ texts:
   It is being built.: Wird erstellt.
   It is being redone.: Der Schritt wird wiederholt.
   It is not approved. The reason is below.: Nicht freigegeben. Der Grund steht unten.
+  It was approved, and has stopped since. The reason is below.: Freigegeben, aber danach gestoppt. Der Grund steht unten.
   Items that fetch anew: Einträge mit neuem Abruf
   'Its queue file has an edit that could not be taken:': 'Eine Änderung in seiner Datei ließ sich nicht übernehmen:'
   'Known already: {count}.': 'Schon bekannt: {count}.'
@@ -218,6 +219,7 @@ texts:
   'Yes': Ja
   You have no password yet.: Sie haben noch kein Passwort.
   Your edit is kept here, and is not saved: Ihre Änderung steht hier und ist nicht gespeichert
+  Open the item in a new tab: Eintrag in einem neuen Tab öffnen
   Yours: Ihre Fassung
   '{count} characters': '{count} Zeichen'
   '{count} more': '{count} weitere'
@@ -298,6 +300,7 @@ words:
   may_editor: bearbeitet und entscheidet außerdem, ergänzt Datensätze und Entitäten, erstellt Ausgaben und hält Plattformen an
   may_admin: setzt außerdem Plattformen fort, wiederholt Schritte und verwaltet Konten
   alt: Bildbeschreibung
+  image: Bild
   url: Link
   scheduled_at: Zeitpunkt
   pipeline: Pipeline
@@ -368,6 +371,7 @@ messages:
   Look on {name}, and confirm that it is not there.: Sehen Sie auf {name} nach und bestätigen Sie, dass es dort nicht steht.
   This form is out of date, or came from another site.: Dieses Formular ist veraltet oder stammt von einer anderen Website.
   Load the page again.: Laden Sie die Seite neu.
+  Log in first.: Melden Sie sich zuerst an.
   This takes the role editor.: Dafür ist die Rolle Redaktion nötig.
   This takes the role admin.: Dafür ist die Rolle Verwaltung nötig.
   Ask an admin for it.: Bitten Sie die Verwaltung darum.

@@ -80,6 +80,7 @@ words:
   may_admin: also resumes a platform, redoes steps and manages users
   # the rest
   alt: Description of the image
+  image: Image
   url: Link
   scheduled_at: Time
   pipeline: Pipeline

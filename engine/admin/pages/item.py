@@ -44,8 +44,7 @@ def preview(visit: Viewer, item_id: str) -> Response:
 @router.post("")
 def decide(visit: Editor, item_id: str) -> Response:
     form, before, _ = visit.form, visit.item(item_id), language_of(visit)
-    values = {name.removeprefix("value:"): value for name, value in form.items() if name.startswith("value:")}
-    typed = {name: value for name, value in values.items() if value != form.get(f"was:{name}")}
+    typed = edits.typed_in(form)
     try:
         decision = _decision(form, before, typed)
         deciding.decide(visit.desk, item_id, decision, visit.by)
@@ -54,7 +53,9 @@ def decide(visit: Editor, item_id: str) -> Response:
         return _page(visit, visit.item(item_id), typed, status_of(error), [notice], stale=isinstance(error, Conflict))
     (item,), own = deciding.settled(visit.ctx, [item_id]), f"/items/{item_id}"
     if decision.action == "approve" and (item.status in NEEDS_ATTENTION or item.waits_for == PERSON):
-        return redirect(visit, own, ("bad", _("It is not approved. The reason is below.")))
+        if item.approved_revision is None:
+            return redirect(visit, own, ("bad", _("It is not approved. The reason is below.")))
+        return redirect(visit, own, ("bad", _("It was approved, and has stopped since. The reason is below.")))
     done = ("good", f"{_.word(f'done_{decision.action}')}: {item.headline}")
     if decision.action not in ("approve", "reject") or folder_for(before) not in ("pending", "attention"):
         return redirect(visit, own, done)
@@ -83,12 +84,6 @@ def _decision(form: Mapping[str, str], item: Item, typed: Mapping[str, str]) -> 
         raise BadInput(" ".join(f"{fault['loc'][0]}: {fault['msg']}." for fault in error.errors())) from None
 
 
-def _as_text(value: Any) -> str:
-    if isinstance(value, list):
-        return "\n".join(map(str, value))
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def _neighbour(visit: Member, item: Item, *, later: bool) -> str | None:
     """The next or previous item that waits as this one does."""
     wanted = facts.ATTENTION if item.status in NEEDS_ATTENTION else facts.REVIEW
@@ -106,14 +101,14 @@ def _page(
     stale: bool = False,
 ) -> Response:
     """`typed` is what the person changed in a form that was refused. It stands in place of the item's values."""
-    ctx, folder = visit.ctx, folder_for(item)
+    ctx, folder, code = visit.ctx, folder_for(item), language_of(visit).code
     pipeline, file = ctx.playbook.pipelines.get(item.pipeline), ctx.store.queue_files.get(item.id)
-    was = {name: _as_text(value) for name, value in edits.editable(ctx, item).items()} if pipeline else {}
+    was = {name: edits.as_text(value, code) for name, value in edits.editable(ctx, item).items()} if pipeline else {}
     possible = deciding.actions(ctx, item) if may(visit.user, "editor") else []
-    editing = "save" in possible and not item.in_work
+    editing = "save" in possible and bool(was) and not item.in_work
     inputs = was | {name: text for name, text in typed.items() if name in was and editing}
     is_profile = profiles.is_profile(ctx, item)
-    rows = profiles.field_rows(ctx, item, inputs, language_of(visit).code) if is_profile else []
+    rows = profiles.field_rows(ctx, item, inputs, code) if is_profile else []
     queued = folder in ("pending", "attention")
     return page(
         visit,
@@ -139,6 +134,7 @@ def _page(
         redo_steps=steps_to_redo(pipeline, item) if pipeline and may(visit.user, "admin") else [],
         earlier=queued and _neighbour(visit, item, later=False),
         later=queued and _neighbour(visit, item, later=True),
-        as_text=_as_text,
+        form=visit.form,
+        titles=profiles.titles(rows),
         zone=ctx.playbook.settings.timezone,
     )

@@ -8,7 +8,7 @@ from engine.admin import deciding, facts, posts, profiles
 from engine.admin.access import Editor, Viewer
 from engine.admin.deciding import Decision
 from engine.admin.facts import Search
-from engine.admin.rendering import Notice, fragment, language_of, page, redirect
+from engine.admin.rendering import Notice, fragment, language_of, link, page, redirect
 from engine.base.errors import BadInput, Conflict
 from engine.context import Context
 from engine.kinds import Item
@@ -41,6 +41,8 @@ def items(visit: Viewer, search: Annotated[Search, Query()]) -> Response:
 def review(visit: Viewer, search: Annotated[Search, Query()]) -> Response:
     ctx, search = visit.ctx, search.model_copy(update={"waits": search.waits or "review"})
     found, code = facts.listed(ctx, search, _CARDS, oldest_first=True), language_of(visit).code
+    if search.after is not None and not found["items"]:  # All from here on are decided, but perhaps not those before.
+        return redirect(visit, link("/review", **search.model_dump(exclude={"after"})))
     cards = [_card(ctx, visit.item(row["id"]), code) for row in found["items"]]
     return page(visit, "review.html", search=search, found=found, cards=cards)
 

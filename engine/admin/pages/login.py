@@ -10,7 +10,7 @@ from engine.admin import language
 from engine.admin.access import Anyone, Viewer, Visit
 from engine.admin.accounts import SHORTEST_PASSWORD
 from engine.admin.errors import Forbidden, TooOften
-from engine.admin.rendering import language_of, page, redirect
+from engine.admin.rendering import language_of, link, page, redirect
 from engine.base.errors import BadInput
 from engine.store.users import User
 
@@ -62,7 +62,8 @@ def login(visit: Anyone) -> Response:
     name, after, _ = visit.form.get("name", ""), visit.form.get("next", "/"), language_of(visit)
     if user := checked(visit, name, visit.form.get("password", "")):
         return visit.log_in(user, redirect(visit, after))
-    return page(visit, "login.html", 401, [("bad", _("The name or the password is wrong."))], next=after, name=name)
+    wrong = ("bad", _("The name or the password is wrong."))
+    return page(visit, "login.html", 401, [wrong], next=after, name=name, here=link("/login", next=after))
 
 
 @router.get("/login/{secret}")

@@ -67,7 +67,16 @@ def _account(visit: Member, status: int = 200, notices: Iterable[Notice] = (), s
     if "changed" in visit.request.query_params:
         notices = [("good", language_of(visit)("The password is set, and your other sessions have ended."))]
     tokens = visit.accounts.users.tokens(visit.user.name)
-    return page(visit, "account.html", status, notices, tokens=tokens, secret=secret, shortest=SHORTEST_PASSWORD)
+    return page(
+        visit,
+        "account.html",
+        status,
+        notices,
+        tokens=tokens,
+        secret=secret,
+        shortest=SHORTEST_PASSWORD,
+        here="/account",
+    )
 
 
 def _users(
