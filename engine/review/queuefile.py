@@ -77,7 +77,9 @@ def read(ctx: Context, item: Item, content: bytes, name: str) -> Reading:
         return Reading(problems=[str(error)])
     parts = _PARTS.match(text)
     if not parts:
-        whole = {} if "---" in text or not text.strip() else _changed(ctx, item, {}, text)
+        # What is left of the front matter must not become part of the post.
+        is_text = text.strip() and "---" not in text and f"id: {item.id}" not in text
+        whole = _changed(ctx, item, {}, text) if is_text else {}
         return Reading(whole, [f"{name} needs its front matter, between two lines of three dashes."])
     body = text[parts.end() :]
     try:

@@ -132,6 +132,8 @@ class Generate(Step):
             for name, value in changes.items()
             if not _is_nested(value)
         }
+        if data.get("url") and not _LINK.fullmatch(data["url"]):
+            problems.append(f"The url '{data.pop('url')}' is no link. Correct it, or leave it out.")
         if data.get("image"):
             try:
                 data["image"] = self._chosen_image(data.pop("image"), ctx)
@@ -142,7 +144,7 @@ class Generate(Step):
     def implied(self, item: Item, values: Mapping[str, Any]) -> Mapping[str, Any]:
         old, text = item.data.get("url"), values.get("text", item.text)
         url = values.get("url", old)
-        if not isinstance(url, str | None):
+        if not isinstance(url, str | None) or (url and not _LINK.fullmatch(url.strip())):
             return {}
         if url == old:
             # If the person took the link out of the text, it goes out in no other way either.

@@ -260,6 +260,14 @@ def test_a_person_can_add_an_image_and_change_the_link(ws):
     assert list((ws.queue / "attention").iterdir()) == []
 
 
+@pytest.mark.parametrize(("old", "new"), [("url:", "url: kommt noch"), ("---", "—")])
+def test_a_slip_in_the_front_matter_does_not_get_into_the_text(ws, draft, old, new):
+    draft.write_text(draft.read_text().replace(old, new))
+    ws.move(draft, "approved")
+    ws.run()
+    assert (ws.statuses(), ws.item()["text"]) == (["blocked"], "Neu im Laden: Faust")
+
+
 def test_a_finished_item_that_is_edited_while_the_engine_is_off_comes_up_for_review(ws):
     shop(ws, steps=(GENERATE, "check", BY_RULE)).run()
     ws.change("Neu im Laden", "Anders", ws.file("done"))
