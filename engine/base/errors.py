@@ -1,7 +1,7 @@
 """The errors that a user can meet, grouped by who has to act. Each message says what happened and what to do next."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from difflib import get_close_matches
 
@@ -63,7 +63,9 @@ class Faults(BadInput):
 
 
 def explained(error: Exception) -> str:
-    """An error as a user reads it, also one that nobody foresaw."""
+    """Any error as it is stored and logged: without the faulty line of a file, which may hold a secret."""
+    if isinstance(error, Faults):
+        return "\n".join(str(replace(fault, source="")) for fault in error.faults)
     if isinstance(error, EngineError | OSError):
         return str(error)
     return f"It broke with {error!r}. `engine -v run` shows where."

@@ -136,7 +136,8 @@ def examine(
     try:
         tree = SANDBOX.parse(f"{{{{ {source} }}}}" if condition else source)
     except jinja2.TemplateSyntaxError as error:
-        yield error.lineno, "", f"This {'condition' if condition else 'template'} is not valid Jinja: {error.message}"
+        why = "compare with ==, not with =." if condition and str(error.message).endswith("got '='") else error.message
+        yield error.lineno, "", f"This {'condition' if condition else 'template'} is not valid Jinja: {why}"
         return
     except RecursionError:
         yield 1, "", "This is nested too deeply. Make it simpler."

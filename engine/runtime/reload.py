@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from engine.base.errors import BadInput
+from engine.base.errors import BadInput, explained
 from engine.base.files import digest
 from engine.playbook.compiled import Playbook
 from engine.playbook.compiler import compile_playbook
@@ -35,7 +35,7 @@ class Reloader:
             if playbook.name != self._good.name:
                 raise BadInput(f"The playbook's name changed to '{playbook.name}'. Restart the engine for that.")
         except BadInput as error:
-            self._files, self.fault = self._files | files, str(error)
+            self._files, self.fault = self._files | files, explained(error)
             return None
         same = playbook.digest == self._good.digest
         self._files, self.fault, self._good = files, None, self._good if same else playbook

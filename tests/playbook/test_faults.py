@@ -47,6 +47,7 @@ QUOTES = "This is not valid YAML. A value that starts with {{ needs quotes aroun
         ("- approve", "- approve:\n        rules: []", "11:9: 'rules' is an option of 'approve'. Indent it further, so that it stands inside."),
         ("- approve", "- approve: {rules: [{then: aprove}]}", "10:34: 'then' cannot be 'aprove'. Did you mean 'approve'?"),
         ("- approve", "- approve: {rules: [{when: '{{ text }}', then: review}]}", "10:34: A condition is written without {{ }}. Remove the braces."),
+        ("- approve", "- approve: {rules: [{when: 'source.id = 1', then: review}]}", "10:34: This condition is not valid Jinja: compare with ==, not with =."),
         ("source.title", "source.titel", "8:30: 'source' has no 'titel'. Did you mean 'title'?"),
         ("source.title", "title", "8:30: 'title' is not known at this step. Did you mean 'source.title'?"),
         ("source.title", "source.title | uper", "8:30: Unknown filter 'uper'. Did you mean 'upper'?"),

@@ -5,6 +5,7 @@ from PIL import Image
 
 from engine.platforms import guard
 from engine.review.views import status_view
+from engine.runtime.reload import Reloader
 from tests.support.fixtures.hook import Hook
 from tests.support.shop import shop
 from tests.support.workspace import Workspace
@@ -120,3 +121,11 @@ def test_a_renamed_platform_shows_its_halt_before_anything_is_due(ws, hook):
     ws.run()
     with ws.open() as ctx:
         assert status_view(ctx)["platforms"]["kanal"]["halted"]
+
+
+def test_a_faulty_save_does_not_put_the_address_into_the_log(ws):
+    with shop(ws, platform='{adapter: webhook, url: "http://127.0.0.1/geheim", timeout: 3s}').open() as ctx:
+        reloader = Reloader(ctx.playbook)
+    ws.change("timeout", "timout")
+    assert reloader.changed() is None
+    assert "'timout'" in reloader.fault and "geheim" not in reloader.fault
