@@ -18,7 +18,9 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 _NUMBER = r"[+-]?(?:\d+|[1-9]\d{{0,2}}(?:[{group} '\u00a0\u202f]\d{{3}})+)(?:{point}\d+)?(?:[eE][+-]?\d{{1,2}})?"
 _ENGLISH = re.compile(_NUMBER.format(group=",", point=r"\."))
 _GERMAN = re.compile(_NUMBER.format(group=".", point=","))
-_UNIT = re.compile(r"^(?:[€$£]|EUR|CHF|USD|GBP|Fr\.)|(?:[.,][-–]{1,2})?\s*(?:[€$£%]|EUR|Euro|CHF|USD|GBP|Fr\.)?$")
+_CURRENCY = r"[€$£]|EUR|CHF|USD|GBP|Fr\."
+_COUNT = r"(?:Stück|Stck|Stk|St|Exemplare?|Expl|Ex|Seiten|S|pcs|copies|pages|pp)\.?"
+_UNIT = re.compile(rf"^(?:{_CURRENCY})|(?:[.,][-–]{{1,2}})?\s*(?:{_CURRENCY}|%|Euro|{_COUNT})?$")
 _DATE = re.compile(
     r"(?:(\d\d?)\. ?(\d\d?)\. ?(\d{4})|(\d{4})-(\d\d?)-(\d\d?))"
     r"(?:(?:T|,? )(\d\d?:\d\d(?::\d\d)?)(?: Uhr|(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?))?"

@@ -16,6 +16,7 @@ def test_a_title_that_is_a_number_is_found_in_the_text(ws):
         ("{{ 'signiert' if source.cell else 'unsigniert' }}", "FALSCH", "unsigniert"),
         ("Noch {{ source.cell }}", "0", "Noch 0"),
         ("{{ source.cell < 20 }}", "CHF 12.50", "True"),
+        ("{{ source.cell > 0 }}", "3 Stk.", "True"),
         ("{{ source.cell == 12 }}", "12,– EUR", "True"),
         ("{{ source.cell > '2027-05-01' }}", "11.05.2027", "True"),
         ("{{ source.cell > '30.04.2027' }}", "1.5.2027 9:30", "True"),
