@@ -21,7 +21,7 @@ from engine.mapping.values import EMAIL, URL, emails, tidy
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _RAISED = "¹²³⁰⁴-⁹₀-₉"
 _WORD = re.compile(rf"([^\W\d_{_UNSPACED}{_RAISED}]+|{spelling.DIGITS}|[{_RAISED}]+|[€$£%§+@&{_UNSPACED}])")
-_OPENING = re.compile(r"!?\[(?=(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+\]\()")
+_OPENING = re.compile(r"!?(?<!\\)\[(?=(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+\]\()")
 _TARGET = re.compile(r"""\]\((?:<([^<>\n]*)>|((?:[^\s()<>]|\([^\s()]*\))*))(?: "[^"\n]*")?\)""")
 # A star on its own is text, as in trans* and A*-Suche.
 _EMPHASIS = re.compile(r"(?<![\w*\\])\*(?=[^\s*])((?:[^*\n]|(?<=\w)\*(?=\w))+)(?<![\s\\])\*(?!\w)")
@@ -35,7 +35,8 @@ _TAIL = re.compile(rf"(?:[ -]?{spelling.SCALE})?[^\w\s|]*", re.IGNORECASE)
 _HEAD = re.compile(r"[^\w\s|]*$")
 _SYMBOL = re.compile(r"""[^\w\s.,:;!?()/'"„“”‚‘’´«»‹›*|·…‐‑–—−-]""")
 _OMISSION = re.compile(r"\n|\[?(?:\.\.\.|…)\]?")
-_ARTICLE = r"\b(?:d(?:e[mnrs]|ie|as)|[ai]m|vom|zu[mr]|beim)\W+"
+_ARTICLES = {"d(?:e[mnr]|ie|as)|[ai]m|vom|zu[mr]|beim": "", "des": "(?:e?s)?"}
+"""Each with the ending that it may give a noun."""
 _TITLED = re.compile(
     r"\b(?:(?:Prof|Dr)\.(?:-Ing\.)? (?:[a-z]+\. ?)*)+(?!Prof\.|Dr\.)([A-ZÄÖÜ][\w-]+(?: [A-ZÄÖÜ][\w-]+)?)"
 )
@@ -216,9 +217,16 @@ def readings(text: str, value: Any, type: str, language: str = "") -> Iterator[s
 
 
 def _is_inflected(passage: Passage, value: str) -> bool:
-    """Technische Universität in "an der Technischen Universität". The article keeps Hanne apart from Hannes."""
-    *leading, last = re.findall(r"\w+", value) or [""]
-    words = [*(re.sub(r"(?<=\w{3})e[rs]?$", "e[mnrs]?", word) for word in leading), last]
-    pattern = r"\b" + r"\W+".join(f"{word}(?:e?s)?" for word in words) + r"\b"
-    places = ((pattern, passage.text), (_ARTICLE + pattern, passage.around))
-    return bool(last) and all(re.search(wanted, text, re.IGNORECASE) for wanted, text in places)
+    """Technische Universität in "an der Technischen Universität". Only "des" adds an s: Andrea is not Andreas."""
+    words = _WORD.findall(value)
+    text, around = (f" {' '.join(_folded(_WORD.findall(one)))} " for one in (passage.text, passage.around))
+    for article, ending in _ARTICLES.items() if words else ():
+        forms = [re.escape(word) for word in _folded(words)]
+        for number, word in enumerate(words):
+            if number < len(words) - 1 and re.search(r"\w{3}e[rs]?$", word):
+                forms[number] = f"(?:{forms[number]}|{forms[number].rstrip('rs')}n?)"
+            forms[number] += ending if word[-1].islower() else ""
+        phrase = " ".join(forms)
+        if re.search(f" {phrase} ", text) and re.search(f" (?:{article}) {phrase} ", around):
+            return True
+    return False

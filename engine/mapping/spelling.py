@@ -14,20 +14,27 @@ _SCALES = {
     r"billionen": (1e12, "de"),
     r"millions?": (1e6, "en"),
     r"billions?|bn": (1e9, "en"),
-    r"meur|m(?= ?(?:€|eur))": (1e6, None),
+    r"meur|m(?= ?(?:€|eur|usd|gbp|chf))": (1e6, None),
 }
 """Each with the language that it gives away: 1,250 Mio. is 1.250 million."""
 SCALE = rf"(?:{'|'.join(_SCALES)})\b"
 _ODD_WORDS = {0.5: "(?:eine[mnrs]? )?halben?|half a", 0: "null|zero", 1: "eine[mnrs]?", 1.5: "anderthalb"}
 _GROUPING = " '’\u00a0\u2009\u202f"
 DIGITS = rf"(?:(?<![\d.,])[1-9]\d{{0,2}}(?:[{_GROUPING}]\d{{3}})+(?!\d|[.,]\d{{3}})|\d+)(?:[.,]\d+)*"
+_MONEY = r"(?<=[€$£])|(?<=[€$£] )|(?<=\b(?:eur|usd|gbp|chf) )"
 _NUMBER = re.compile(
-    rf"(?:(?P<money>(?<=[€$£])|(?<=[€$£] ))?(?P<minus>(?<![^\s(:])[-−])?(?P<digits>{DIGITS})"
+    rf"(?:(?P<money>{_MONEY})?(?P<minus>(?<![^\s(:])[-−])?(?P<digits>{DIGITS})"
     rf"|\b(?P<word>{'|'.join(_ODD_WORDS.values())}|{CARDINAL})(?P<counted>{COUNTED})?\b)"
     rf"(?:[\s-]?(?P<scale>{SCALE})|(?(money)(?P<letter>[km])\b|(?!)))?",
     re.IGNORECASE,
 )
-_UP_TO = re.compile(rf"(?:[-–]| (?:bis|to|und|and) )(?P<digits>{DIGITS})\s?(?P<scale>{SCALE})", re.IGNORECASE)
+_UP_TO = re.compile(r"(?:[-–]| (?:bis(?: zu)?|to|(?P<loose>[-–]|und|and|oder|or)) )(?:[€$£] ?)?", re.IGNORECASE)
+_BETWEEN = re.compile(r"\b(?:zwischen|between) [€$£]? ?$", re.IGNORECASE)
+_PART_OF = re.compile(
+    r"(?:\b(?:mehrere[nr]?|einige[nr]?|viele[nr]?|paar|several|few|many|halbe[ns]?|half a)|\d) $", re.IGNORECASE
+)
+_MULTIPLE = re.compile(r"hundert|hundred|tausend|thousand|dutzend|dozen", re.IGNORECASE)
+_GOES_ON = re.compile(r" ?[¼-¾⅓⅔]| (?:hundert|hundred|dutzend|dozen|viertel|and a half)", re.IGNORECASE)
 
 MONTHS = {
     "de": ["Januar", "Februar", "März", "April", "Mai", "Juni",
@@ -43,7 +50,7 @@ _MONTH_NUMBERS = {
 } | {"jänner": 1, "maerz": 3, "mrz": 3, "febr": 2, "feber": 2, "sept": 9}
 _DAY, _YEAR = r"(?P<day>\d{1,2})", r"(?P<year>[12]\d{3})"
 _MONTH, _NAME = r"(?P<month>\d{1,2})", rf"(?P<month>{'|'.join(_MONTH_NUMBERS)})\b\.?"
-_NTH, _UNTIL = r"(?:\.|st|nd|rd|th)?", r"\s?(?:[-–—/]|bis(?: zum)?|to|und|and)\s?"
+_NTH, _UNTIL = r"(?:\.|\^?(?:st|nd|rd|th)\^?)?", r"\s?(?:[-–—/]|bis(?: zum)?|to|und|and)\s?"
 _START = r"(?<![^\W_])(?<!\d[.,])"
 _FORMS = (
     rf"{_YEAR}[-‑/.]{_MONTH}[-‑/.]{_DAY}",
@@ -62,6 +69,8 @@ _OPENINGS = {
     "month": (_NAME, r"(?P<month>\d\d)"),
 }
 """The first date of a range takes what it lacks from the last. By how exact the last one is."""
+_NO_DAY = re.compile(rf"\d+\s{_UNTIL}\d\d?\.(?!\d{{4}})", re.IGNORECASE)
+"""The 2 of "Phase 2 - 15. März", which as a day would have its full stop too."""
 
 
 class Spelled(NamedTuple):
@@ -79,36 +88,45 @@ def numbers(text: str, *, whole: bool = False, words: bool = True, language: str
     """1.234 has one meaning if it has to be `whole`, or if `language` or the word after it says which."""
     found = []
     for match in _NUMBER.finditer(text):
-        if match["word"] and not words:
+        if (match["word"] and not words) or _is_piece(match):
             continue
-        scale, spoken = _scale(match)
-        if match["word"]:
-            word = match["word"].lower()
-            odd = [float(count) for count, spelt in _ODD_WORDS.items() if re.fullmatch(spelt, word)]
-            meant = odd or [float(value_of(word, match["counted"]))]
-        else:
-            meant = _readings(match["digits"])
-            if scale == 1 and (last := _UP_TO.match(text, match.end())) and meant < _readings(last["digits"]):
-                scale, spoken = _scale(last)  # 2 bis 3 Millionen
+        meant, (scale, spoken), is_loose = _bare(match), _scale(match), False
+        joint = _UP_TO.match(text, match.end()) if scale == 1 else None
+        if joint and (last := _NUMBER.match(text, joint.end())) and meant < _bare(last):
+            scale, spoken = _scale(last)  # 2 bis 3 Millionen
+            is_loose = bool(joint["loose"]) and not _BETWEEN.search(text, max(match.start() - 12, 0), match.start())
         if len(meant) == 2:
             digits, spoken = match["digits"], spoken or language.split("-")[0]
             if scale == 1e3 or (scale == 1 and (whole or digits.endswith("00"))):
                 meant = meant[1:]
             elif spoken in MONTHS:
                 meant = meant[:1] if ("," in digits) == (spoken == "de") else meant[1:]
-        sign = -1 if match["minus"] else 1
+        sign, scales = -1 if match["minus"] else 1, sorted({scale, 1} if is_loose else {scale})  # Phase 2 – 3 Mio.
         if meant:
             is_claim = bool(match["digits"]) or scale > 1 or (meant[0] > 2 and not match["counted"])
-            found.append(Spelled(*match.span(), tuple(round(sign * one * scale, 9) for one in meant), is_claim))
+            meanings = tuple(round(sign * one * factor, 9) for factor in scales for one in meant)
+            found.append(Spelled(*match.span(), meanings, is_claim))
     return found
 
 
-def _readings(digits: str) -> list[float]:
-    return readings(re.sub(f"[{_GROUPING}]", " ", digits))
+def _is_piece(match: re.Match[str]) -> bool:
+    """Neither "mehrere hundert" nor "5 hundred" says 100, and 1½ is not 1."""
+    text, (start, end) = match.string, match.span()
+    is_multiplied = _MULTIPLE.match(text, start) and _PART_OF.search(text, max(start - 12, 0), start)
+    return bool(is_multiplied or (not match["scale"] and _GOES_ON.match(text, end)))
+
+
+def _bare(match: re.Match[str]) -> list[float]:
+    """Without sign and scale."""
+    if match["digits"]:
+        return readings(re.sub(f"[{_GROUPING}]", " ", match["digits"]))
+    word = match["word"].lower()
+    odd = [float(count) for count, spelt in _ODD_WORDS.items() if re.fullmatch(spelt, word)]
+    return odd or [float(value_of(word, match["counted"]))]
 
 
 def _scale(match: re.Match[str]) -> tuple[float, str | None]:
-    if letter := match.groupdict().get("letter"):
+    if letter := match["letter"]:
         return 1e3 if letter in "kK" else 1e6, "en"
     at = match.start("scale")
     fitting = (one for word, one in _SCALES.items() if re.compile(word, re.IGNORECASE).match(match.string, at))
@@ -144,8 +162,10 @@ def _opening(text: str, last: Spelled) -> Spelled | None:
     end = str(last.meanings[0])
     known = dict(zip(("year", "month", "day"), end.split("-"), strict=False))
     for form in _OPENINGS.get([*known][-1], ()) if len(last.meanings) == 1 else ():
-        pattern = re.compile(rf"{_START}{form}(?={_UNTIL}\Z)", re.IGNORECASE)
+        pattern = re.compile(rf"{_START}(?<!\d[:/]){form}(?={_UNTIL}\Z)", re.IGNORECASE)
         if match := pattern.search(text, max(last.start - 40, 0), last.start):
+            if _NO_DAY.match(text, match.start()):
+                return None
             parts = known | match.groupdict()
             years = (known["year"], str(int(known["year"]) - 1))[: 2 if "month" in match.groupdict() else 1]
             meant = [one for year in years for one in _meanings(parts | {"year": year}) if one <= end]
