@@ -200,6 +200,15 @@ def test_the_search_finds_in_python_what_it_finds_in_the_browser(ws):
         assert [profile.key for profile in search(projects, query)] == [f"{key}.html"]
 
 
+def test_numbers_and_dates_are_found_as_the_site_shows_them(campus):
+    fields = "funding: {pattern: '([\\d.]+) Euro', type: integer}\nstart: {pattern: '1. März 2026', type: date}"
+    ws = campus.playbook(fields, approve=None)
+    assert ws.run() == 0
+    with ws.open() as ctx:
+        found = list(profiles(ctx, next(iter(ctx.playbook.pipelines))))
+    assert all(search(found, query) for query in ("250.000", "250000", "März 2026", "march", "2026-03"))
+
+
 def test_a_linked_entry_of_a_list_shows_once_however_the_page_spells_it(campus):
     campus.web.pages["/p"] += "<ul><li>Uni Talheim<li>Stadtwerke Moorfeld</ul>"
     ws = campus.playbook("partners: {select: li, type: list, entity: university}", "normalize", approve=None)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from engine.mapping.profile import Profile
+from engine.mapping.spelling import MONTHS, written
 
 _MARKS = re.compile("[\u0300-\u036f\u00ad]")
 _WRITTEN_OUT = re.compile("e(?<=[aou]e)e*")  # With a letter first, the search skips from one e to the next.
@@ -45,5 +46,7 @@ def _texts(profile: Profile) -> Iterator[str]:
         for one in (value.value, *value.translations.values()):
             if not isinstance(one, bool):
                 yield from map(str, one if isinstance(one, list) else [one])
+        if value.type in ("integer", "number", "date"):
+            yield from (written(value.value, value.type, language) for language in MONTHS)
         for entity in value.entities:
             yield from (entity.name, *entity.aliases)
