@@ -105,6 +105,16 @@ def test_failed_items_go_on_from_where_they_failed(ws, author):
     assert ws.statuses() == ["checked", "checked"]
 
 
+def test_a_dead_link_is_tried_again_with_the_failed_items(campus, author):
+    page = campus.web.pages.pop("/p")
+    ws = campus.playbook("title: {select: h1}")
+    assert ws.run() == 1
+    campus.web.pages["/p"] = page
+    assert "1 item to redo from 'crawl'" in author("redo", "--failed", "--yes")
+    assert ws.run() == 0
+    assert ws.statuses() == ["approved"]
+
+
 def test_a_failed_send_is_not_tried_again(ws, author):
     shop(ws, steps=automatic(), top="retry: {max_attempts_per_post: 1}")
     ws.write("storage/published", "a file where the folder should be")
