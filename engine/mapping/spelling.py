@@ -9,7 +9,7 @@ from engine.base.numerals import CARDINAL, COUNTED, value_of
 
 _SCALES = {
     r"tsd|tausend|thousand|[tk]eur|t(?=€)|k(?= ?(?:€|eur))|(?<=\d)(?-i:k)": (1e3, None),
-    r"mio|mill?(?=\.)|millionen": (1e6, "de"),
+    r"mio|mill?(?=\.| €| eur)|millionen": (1e6, "de"),
     r"mrd|mia(?=\.)|milliarden?": (1e9, "de"),
     r"billionen": (1e12, "de"),
     r"millions?": (1e6, "en"),

@@ -72,7 +72,9 @@ def _text(given: Any) -> str:
 def _number(given: Any, *, whole: bool) -> int | float:
     if isinstance(given, bool) or not isinstance(given, int | float):
         text = _text(given)
-        found = spelling.numbers(text, whole=whole, words=False) or spelling.numbers(text)
+        # In a sentence, "einer" or "one" is seldom a number.
+        worded = (one for one in spelling.numbers(text) if one.meanings != (1,) or " " not in text)
+        found = spelling.numbers(text, whole=whole, words=False) or worded
         given = _only([one for number in found for one in number.meanings], text, "number")
     if abs(given) >= 2**63 or math.isnan(given):
         raise Unusable("the number is out of range")

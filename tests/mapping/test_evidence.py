@@ -4,6 +4,7 @@ from engine.mapping import survival
 from engine.mapping.answers import judged
 from engine.mapping.evidence import Evidence
 from engine.mapping.fields import Field
+from engine.mapping.values import Unusable, typed
 
 
 def judge(page, value, quote=None, language="de", **options):
@@ -44,7 +45,8 @@ STANDS = {
                 ("ein 1,5-Millionen-Projekt", 1500000), ("2 bis 3 Millionen", 2000000), ("500 bis 2 Mio.", 500),
                 ("eine halbe Million", 500000), ("dreijährig", 3), ("dreißig", 30), ("Phase 2 250.000 €", 250000),
                 ("fünfundzwanzig", 25), ("twenty-five", 25), ("two hundred thousand", 200000),
-                ("zwei bis drei Millionen", 2000000), ("zwischen 2 und 3 Mio.", 2000000), ("EUR 2m", 2000000)],
+                ("zwei bis drei Millionen", 2000000), ("zwischen 2 und 3 Mio.", 2000000), ("EUR 2m", 2000000),
+                ("2 Mill Euro", 2000000)],
     "number": [("12,5 %", 12.5), ("1,234.56", 1234.56), ("1.234,56", 1234.56), ("0,75", 0.75), ("1.250 €", 1250)],
     "date": [("am 1. März 2026", "2026-03-01"), ("March 1st, 2026", "2026-03-01"), ("1 Mar. 2026", "2026-03-01"),
              ("01.03.26", "2026-03-01"), ("1.3.2026", "2026-03-01"), ("2026-03-01T10:00", "2026-03-01"),
@@ -136,6 +138,13 @@ def test_a_quote_that_is_cut_or_pieced_together_proves_nothing(page, quote, valu
 def test_of_two_readings_only_that_of_the_playbooks_language_passes(language, type, page, value, doubted):
     found = judge(page, value, language=language, type=type)
     assert (found.value, bool(found.problem)) == (value, doubted)
+
+
+def test_an_article_in_a_selected_text_is_no_number():
+    field = Field(type="integer")
+    assert [typed(text, field) for text in ("eins", "eine Million", "zwei in einem Team")] == [1, 1000000, 2]
+    with pytest.raises(Unusable, match="is no number"):
+        typed("Auf Anfrage bei einer Ansprechperson", field)
 
 
 def test_a_list_keeps_the_entries_that_stand_in_the_quote_and_is_in_doubt():
