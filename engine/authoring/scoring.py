@@ -47,7 +47,7 @@ def score(value: Any, labels: Sequence[Any], field: Field, *, doubted: bool) -> 
         got = {_plain(entry) for entry in value or ()}
         wanted = {_plain(entry) for entry in labels}
         if len(labels) == 1 and not wanted <= got:  # A spreadsheet has all the entries in one cell.
-            wanted = {_plain(entry) for entry in re.split(r"[;\n]", str(labels[0]))} - {""}
+            wanted = {_plain(entry) for entry in re.split(r"[;\n]| \| ", str(labels[0]))} - {""}
         right, wrong, missed = len(got & wanted), len(got - wanted), len(wanted - got)
     else:
         right = int(value is not None and any(_plain(value, field) in _readings(label, field) for label in labels))

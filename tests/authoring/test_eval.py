@@ -106,6 +106,7 @@ def test_a_label_that_a_spreadsheet_spoilt_is_refused(campus, author, kind, labe
         ("boolean", False, ["nein"], Score(right=1)),
         ("list", ["a", "b"], ["b", "c", "d"], Score(right=1, wrong=1, missed=2, silent=1)),
         ("list", ["a", "b"], ["b; a"], Score(right=2)),
+        ("list", ["a", "b"], ["b | a"], Score(right=2)),
     ],
 )
 def test_a_label_may_be_written_as_on_the_page(kind, value, labels, expected):
