@@ -13,7 +13,8 @@ class Crawling:
         self.ws, self.web = ws, web
 
     def playbook(self, *urls, steps=None, http=None, **options):
-        records = [{"id": n, "url": self.web.url + url if url.startswith("/") else url} for n, url in enumerate(urls)]
+        whole = [self.web.url + url if url.startswith("/") else url for url in urls]
+        records = [{"id": number, "name": "Seite", "url": url} for number, url in enumerate(whole)]
         pipeline = {"source": {"records": records}, "steps": steps or [{"crawl": options}]}
         http = {"allow_private": True, "delay": 0, "max_attempts": 1} | (http or {})
         return self.ws.playbook(json.dumps({"http": http, "pipelines": {"pages": pipeline}}))

@@ -15,7 +15,7 @@ def chat():
 
 
 def drafting(ws, chat, texts, approve="approve"):
-    records = [{"id": number, "text": text} for number, text in enumerate(texts)]
+    records = [{"id": number, "kind": "news", "text": text} for number, text in enumerate(texts)]
     steps = f"{{generate: {{template: '{{{{ source.text }}}}'}}}}, check, {approve}, publish"
     return playbook(ws, {"adapter": "folder"}, {"records": records}, steps, notify={"url": f"{chat.url}/s3cr3t"})
 
