@@ -291,7 +291,7 @@ words:
   done_save: Gespeichert
   done_reject: Abgelehnt
   done_reopen: Wieder zu prüfen
-  done_redraft: Neu entworfen
+  done_redraft: Neuer Entwurf angefordert
   done_went_out: Als gesendet vermerkt
   viewer: Lesen
   editor: Redaktion

@@ -69,7 +69,7 @@ words:
   done_save: Saved
   done_reject: Rejected
   done_reopen: Back in review
-  done_redraft: Redrafted
+  done_redraft: Redraft requested
   done_went_out: Recorded as sent
   # roles
   viewer: Viewer
