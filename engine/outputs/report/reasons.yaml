@@ -75,6 +75,7 @@ Put the file there, or give a URL.: Legen Sie die Datei dorthin oder geben Sie e
 The file ends in mid-row.: Die Datei endet mitten in einer Zeile.
 Complete the row, or finish saving.: Vervollständigen Sie die Zeile oder speichern Sie zu Ende.
 An empty cell is used as a number, but is none.: Eine leere Zelle wird als Zahl gebraucht.
+An empty cell is compared with a date, but is no clear one.: Eine leere Zelle wird mit einem Datum verglichen.
 "'{text}' is used as a number, but is none.": „{text}“ wird als Zahl gebraucht, ist aber keine.
 Write it without a thousands separator, or with more or fewer decimals.: Schreiben Sie die Zahl ohne Tausendertrennzeichen oder mit mehr oder weniger Nachkommastellen.
 "'{text}' is compared with a date, but is no clear one.": „{text}“ wird mit einem Datum verglichen, ist aber kein eindeutiges.
