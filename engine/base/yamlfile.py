@@ -17,6 +17,7 @@ _DECIMAL = re.compile(r"-?(0|[1-9]\d*)\.\d+")
 _WORDS = {spelling: value for word, value in (("true", True), ("false", False), ("null", None))
           for spelling in (word, word.title(), word.upper())} | {"": None, "~": None}  # fmt: skip
 _BRACES = "A value that starts with {{ needs quotes around it."
+_PASTED_SPACE = re.compile(r"[ -]*(?:\w+:)?(?=\xa0)")
 _HINTS = (
     (r"^ *\t", "Indent with spaces, not tabs."),
     (r"""[:,\[-]\s*\{[{%]""", _BRACES),
@@ -131,6 +132,10 @@ class _Builder:
         marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
         if "nesting depth" in str(error.problem):
             self.check_depth(MAX_DEPTH + 1, marks[0])
+        for number in (line for mark in marks for line in (max(mark.line - 1, 0), mark.line)):
+            if pasted := _PASTED_SPACE.match(lines[number]):
+                place = yaml.Mark("", 0, number, pasted.end(), None, 0)
+                self.refuse(place, "A no-break space stands here, as in text from a web page. Type a plain one.")
         for mark in marks:
             for pattern, hint in _HINTS:
                 if re.search(pattern, lines[mark.line][:500]):

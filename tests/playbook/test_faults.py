@@ -40,6 +40,7 @@ QUOTES = "This is not valid YAML. A value that starts with {{ needs quotes aroun
         ("    steps:", "    again: 365\n    steps:", "7:12: '365' is not a duration. Write a number and a unit, such as 30s, 15m, 12h, 7d or 2w."),
         ("    steps:", "    every: */5 * * * *\n    steps:", "7:13: This is not valid YAML. A value that starts with *, @, % or ` needs quotes around it."),
         ("    steps:", "\tsteps:", "7:1: This is not valid YAML. Indent with spaces, not tabs."),
+        ("platforms:\n", "mode:\xa0live\nplatforms:\n", "1:6: A no-break space stands here, as in text from a web page. Type a plain one."),
         ("{records:", "{recods:", "5:14: The source's kind is missing. Did you mean 'records'?"),
         ("- check", "- chek", "9:9: Unknown step 'chek'. Did you mean 'check'?"),
         ("- check", "- check: {lenght: {max: 5}}", "9:17: Unknown check 'lenght'. Did you mean 'length'?"),
