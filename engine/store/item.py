@@ -89,5 +89,6 @@ class Item:
     def headline(self) -> str:
         """A few words by which a person knows it in a list."""
         title = self.source.get("title") or self.source.get("titel") or self.source.get("name")
-        title = title or (self.data.get("page") or {}).get("title")
+        page = self.data.get("page") or {}
+        title = title or page.get("title") or page.get("url")
         return " ".join(str(title or self.text[:300] or self.key).split())[:120]
