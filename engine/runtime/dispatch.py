@@ -37,7 +37,7 @@ class Dispatcher:
         window = max(32, 3 * ctx.playbook.settings.model.concurrency)
         if self._busy[pipeline.name] >= window:
             return
-        due = ctx.store.items.due(ctx.playbook.name, pipeline.name, ctx.now(), window)
+        due = ctx.store.items.due(ctx.playbook.name, pipeline.name, ctx.now(), window, self._driver.revisits_until)
         for item_id in [item_id for item_id in due if item_id not in self.tasks][: window - self._busy[pipeline.name]]:
             self._busy[pipeline.name] += 1
             if pipeline.outward:

@@ -3,6 +3,7 @@
 import errno
 import logging
 from collections.abc import Awaitable, Callable
+from datetime import datetime
 from typing import Any
 
 from engine.base.errors import Conflict, EngineError, Unavailable, explained
@@ -26,15 +27,25 @@ _DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Driver:
-    def __init__(self, queue: Queue, passed: Callable[[Item, Stage], None] = lambda item, stage: None) -> None:
+    def __init__(
+        self, queue: Queue, passed: Callable[[Item, Stage], None] = lambda item, stage: None, *, once: bool = False
+    ) -> None:
         self._queue = queue
         self._passed = passed
+        self._started = queue.ctx.now() if once else None
+
+    @property
+    def revisits_until(self) -> datetime:
+        """A single run takes up what was due at its start. One that outlasts a `refresh` would never end otherwise."""
+        return self._started or self._queue.ctx.now()
 
     async def advance(self, item_id: str, may_send: Callable[[], Awaitable[bool]]) -> Item | None:
         """`may_send` is awaited before an outward step. Returns None if someone else changed the item meanwhile."""
         item = self._queue.absorb(item_id)
         try:
             while item and item.due_at and item.due_at <= self._queue.ctx.now():
+                if item.finished and item.due_at > self.revisits_until:
+                    break
                 pipeline = self._queue.ctx.playbook.pipelines.get(item.pipeline)
                 stage = pipeline and pipeline.stage(item.step)
                 if not pipeline or (stage and stage.kind.outward and not await may_send()):

@@ -52,7 +52,7 @@ class Runner:
         self._once, self._stopping = once, False
         self._failed = self.queue.blocked
         self._reloader = Reloader(ctx.playbook)
-        self._dispatcher = Dispatcher(self.queue, Driver(self.queue, self._passed), self._rested)
+        self._dispatcher = Dispatcher(self.queue, Driver(self.queue, self._passed, once=once), self._rested)
         self._intakes: dict[str, Intake] = {}
         self._later = {name for name, one in ctx.playbook.pipelines.items() if once and one.source.feeder()}
         self._jobs = Jobs(self._job_ended)

@@ -126,9 +126,12 @@ class Items:
         rows = self._db.execute(sql, [playbook, pipeline])
         return sum(count for status, platform, count in rows if status not in NEEDS_ATTENTION and platform in platforms)
 
-    def due(self, playbook: str, pipeline: str, now: datetime, limit: int) -> list[str]:
-        sql = "SELECT id FROM items WHERE playbook = ? AND pipeline = ? AND due_at <= ? ORDER BY due_at, seq LIMIT ?"
-        return [item_id for (item_id,) in self._db.execute(sql, [playbook, pipeline, stamp(now), limit])]
+    def due(self, playbook: str, pipeline: str, now: datetime, limit: int, finished_by: datetime) -> list[str]:
+        """Of the finished items, only those that were due by `finished_by`."""
+        sql = """SELECT id FROM items WHERE playbook = ? AND pipeline = ? AND due_at <= ?
+                 AND (NOT finished OR due_at <= ?) ORDER BY due_at, seq LIMIT ?"""
+        rows = self._db.execute(sql, [playbook, pipeline, stamp(now), stamp(finished_by), limit])
+        return [item_id for (item_id,) in rows]
 
     def next_due(self, playbook: str, pipeline: str, after: datetime) -> datetime | None:
         sql = "SELECT min(due_at) FROM items WHERE playbook = ? AND pipeline = ? AND due_at > ?"

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from tests.crawler.samples import links
@@ -29,6 +31,15 @@ def test_a_refresh_asks_whether_the_page_changed(live, web, given, asked):
     assert live(days=2).data["page"]["text"] == "Neu"
     item = live(days=31)
     assert (item.status, item.revision, web.requests[-1].headers[asked]) == ("approved", 2, "v2")
+
+
+def test_a_single_run_that_outlasts_the_refresh_looks_once(live, ws, web):
+    def slow(request):
+        ws.clock.moment += timedelta(days=40 if len(web.requests) < 5 else 0)
+        return "<p>Neu"
+
+    web.pages["/p"] = slow
+    assert (live(days=31).status, web.paths().count("/p")) == ("approved", 1)
 
 
 def test_noise_in_the_html_is_no_change_and_structured_data_is(live, web):
