@@ -38,7 +38,7 @@ def test_a_single_run_that_outlasts_the_refresh_looks_once(live, ws, web):
         ws.clock.moment += timedelta(days=40 if len(web.requests) < 5 else 0)
         return "<p>Neu"
 
-    web.pages["/p"] = slow
+    web.pages["/p/team"] = slow
     assert (live(days=31).status, web.paths().count("/p")) == ("approved", 1)
 
 
