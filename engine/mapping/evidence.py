@@ -21,13 +21,14 @@ from engine.mapping.values import EMAIL, URL, emails, tidy
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _RAISED = "¹²³⁰⁴-⁹₀-₉"
 _WORD = re.compile(rf"([^\W\d_{_UNSPACED}{_RAISED}]+|{spelling.DIGITS}|[{_RAISED}]+|[€$£%§+@&{_UNSPACED}])")
-_OPENING = re.compile(r"!?(?<!\\)\[(?=(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+\]\()")
-_TARGET = re.compile(r"""\]\((?:<([^<>\n]*)>|((?:[^\s()<>]|\([^\s()]*\))*))(?: "[^"\n]*")?\)""")
+# These begin with a sign and only then look behind it, which lets the search skip over a page's words.
+_OPENING = re.compile(r"(?:!\[|\[(?<!\\\[))(?=(?:[^\[\]\\]++|\\.|\[[^\[\]]*\])*+\]\()")
+_TARGET = re.compile(r"""\]\((?:<([^<>\n]*)>|((?:[^\s()<>]++|\([^\s()]*\))*))(?: "[^"\n]*")?\)""")
 # A star on its own is text, as in trans* and A*-Suche.
-_EMPHASIS = re.compile(r"(?<![\w*\\])\*(?=[^\s*])((?:[^*\n]|(?<=\w)\*(?=\w))+)(?<![\s\\])\*(?!\w)")
+_EMPHASIS = re.compile(r"\*(?<![\w*\\]\*)(?=[^\s*])((?:[^*\n]|(?<=\w)\*(?=\w))+)(?<![\s\\])\*(?!\w)")
 _MARKS = re.compile(r"\\(?P<kept>[!-/:-@\[-`{-~])|\*\*+|[`\xad\u200b]|<br ?/?>(?P<gap>)")
 _BLOCK_MARKS = re.compile(r"^[ \t]*(?:#+ |> |\|?(?: ?:?-{3,}:? ?\|)+)", re.MULTILINE)
-_GLUED = re.compile(r"(?<=[a-zäöüß]{2})(?=(?:\]\([^\s()]*\)|\*\*|\[)++[A-ZÄÖÜ][a-zäöüß])")
+_GLUED = re.compile(r"[\]*\[](?<=[a-zäöüß]{2}(?=(?:\]\([^\s()]*\)|\*\*|\[)++[A-ZÄÖÜ][a-zäöüß]).)")
 _FIRST_LINK = 0xF0000
 """A link's target is replaced by one private-use character, which is no word and says which target stood there."""
 _LINK = re.compile("[\U000f0000-\U0010fffd]")
@@ -100,7 +101,7 @@ class _Part:
     def __init__(self, markdown: str, url: str | None) -> None:
         self.url, self.links = url, list[str]()
         # Styles set apart what the HTML joins: <b>Leitung</b>Ada Muster
-        spaced = _GLUED.sub(" ", _BLOCK_MARKS.sub("", _LINK.sub("", markdown)))
+        spaced = _GLUED.sub(r" \g<0>", _BLOCK_MARKS.sub("", _LINK.sub("", markdown)))
         self.text = _plain(_TARGET.sub(self._link, _OPENING.sub("", spaced)))
         self._words = _Words(self.text)
 
