@@ -8,6 +8,7 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	set -e; for tool in tests/tools/*.sh; do bash $$tool; done
+	$(BIN)/python -m compileall -q engine  # Or, where Python writes no bytecode, each engine that a test starts would compile.
 	$(BIN)/pytest -n 3 --dist worksteal
 
 # Servers that take minutes to set up.

@@ -1,5 +1,6 @@
 """What the benchmarks share: timing a whole process, and naming the machine."""
 
+import compileall
 import os
 import platform
 import subprocess
@@ -13,6 +14,8 @@ from pathlib import Path
 import psutil
 
 ENGINE = str(Path(sys.executable).with_name("engine"))
+# As pip does when it installs the engine.
+compileall.compile_dir(Path(__file__).parents[2] / "engine", quiet=1)
 
 
 @dataclass(frozen=True)
