@@ -17,8 +17,11 @@ class _Engine(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except EngineError as error:
-            click.echo(console.printable(redact(str(error))), err=True)
+        except BrokenPipeError:
+            raise  # As after `| head`. Click ends quietly then.
+        except (EngineError, OSError) as error:
+            cure = ". See to the free space and the rights there." if isinstance(error, OSError) and error.errno else ""
+            click.echo(console.printable(redact(f"{error}{cure}")), err=True)
             ctx.exit(2)
 
 

@@ -1,7 +1,7 @@
 """Opening a playbook's workspace, and making sure that only one engine runs it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
@@ -22,7 +22,8 @@ def opened(playbook: Playbook, clock: Clock | None = None, *, dry_run: bool = Fa
     store = Store(playbook.workspace.storage, clock or Clock())
     try:
         yield Context(playbook, Services(store, dry_run=dry_run))
-        store.events.export()
+        with suppress(OSError):  # The work is done and stored, and the next command brings the log up to date.
+            store.events.export()
     finally:
         store.close()
 

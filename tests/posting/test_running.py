@@ -67,3 +67,16 @@ def test_items_keep_their_place_and_one_whose_step_is_gone_is_parked(ws):
     assert ws.published() == ["Neu im Laden: Faust"]
     shop(ws, 2).run()
     assert (ws.items()[1]["reason"], len(ws.files("pending"))) == ("It waits for a person's review.", 1)
+
+
+def test_a_file_that_cannot_be_written_gives_a_message_and_loses_no_decision(ws):
+    shop(ws).run()
+    log = ws.storage / "logs" / "events.jsonl"
+    log.unlink()
+    log.mkdir()
+    assert ws.cli("reject", ws.item()["id"]).returncode == 0
+    stopped = ws.cli("stop", "outbox")
+    assert ("events.jsonl" in stopped.stderr, "Traceback" in stopped.stderr) == (True, False)
+    log.rmdir()
+    ws.run()
+    assert {"rejected", "platform_halted"} <= {event["event"] for event in ws.events()}
