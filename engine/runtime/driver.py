@@ -17,7 +17,7 @@ from engine.runtime import records
 from engine.runtime.intake import apply_changes
 from engine.runtime.reading import Reading, differences
 from engine.store.database import StoreError
-from engine.store.item import PARKED, SENDING, WAYS_OUT
+from engine.store.item import AT_ONCE, PARKED, SENDING, WAYS_OUT
 from engine.store.sends import Entry
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,12 @@ class Driver:
                 stage = pipeline and pipeline.stage(item.step)
                 if not pipeline or (stage and stage.kind.outward and not await may_send()):
                     break
+                playbook = self._queue.ctx.playbook
                 item = await self._step(item)
+                rests = item.waits_for or (item.step is None and item.status not in WAYS_OUT)
+                if rests and playbook is not self._queue.ctx.playbook:
+                    # The reload woke what rested by the old playbook, but this one was still at work then.
+                    item = move(self._queue.ctx, item, None, None, due_at=AT_ONCE)
                 if item.waits_for:
                     break
         except Conflict:

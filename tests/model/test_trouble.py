@@ -124,6 +124,20 @@ def test_a_running_engine_goes_on_when_the_name_is_mended(asking, ws, llm):
     assert paused(ws) == []
 
 
+def test_a_call_that_fails_after_the_name_was_mended_is_made_again(asking, ws, llm):
+    def reply(request):
+        if request["model"] == "right":
+            return "Um alles."
+        ws.change("name: small", "name: right")
+        eventually(lambda: "Reloaded" in ws.output())
+        return error(404)
+
+    llm.reply = reply
+    with asking("breaker: {pause: 1d}", books=1).running():
+        eventually(lambda: finished(ws) == 1)
+    assert [request["model"] for request in llm.requests] == ["small", "right"]
+
+
 def test_a_question_that_always_breaks_the_server_fails_in_the_end(asking, ws, llm):
     async def story(ctx):
         outcomes = []
