@@ -71,7 +71,8 @@ def reason_to_keep(pipeline: Pipeline, item: Item, step: str) -> str | None:
         return "it has more than one queue file"
     if item.status == "rejected" and (item.touched or item.step != step):
         return "it was rejected"
-    if item.approved_revision if item.status == "failed" else item.status == "blocked" or item.cause == GONE:
+    has_failed = item.status == "failed"
+    if item.status == "blocked" or (has_failed and item.approved_revision) or (not has_failed and item.cause == GONE):
         return "it waits for a person's decision"
     return "a person approved it" if by_person and pipeline.outward else None
 

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from engine.base.files import digest
 from engine.context import Context
 from engine.kinds import Adapter
-from engine.platforms import guard, logins
+from engine.platforms import guard
 
 _LONGEST_RUN_SECONDS = 1
 
@@ -48,8 +48,7 @@ class _Account:
 
 
 def account(ctx: Context, adapter: Adapter) -> AbstractAsyncContextManager[None]:
-    guard.note_account(ctx.store, adapter)
-    identity = logins.ledger_account(ctx.store, adapter)
+    identity = guard.note_account(ctx.store, adapter)
 
     def make() -> _Account:
         return _Account(ctx.playbook.workspace.lock(f"account-{digest(identity)[:16]}"))

@@ -24,9 +24,11 @@ def halted(store: Store, platform: str) -> dict[str, Any] | None:
     return next((halts[name] for name in _names(store, platform) if name in halts), None) if halts else None
 
 
-def note_account(store: Store, adapter: Adapter) -> None:
-    """From now on the platform shares its halts with every other name of its account."""
-    store.memos.set("accounts", adapter.name, logins.ledger_account(store, adapter))
+def note_account(store: Store, adapter: Adapter) -> str:
+    """From now on the platform shares its halts with every other name of its account, which is returned."""
+    account = logins.ledger_account(store, adapter)
+    store.memos.set("accounts", adapter.name, account)
+    return account
 
 
 def _names(store: Store, platform: str) -> list[str]:

@@ -42,7 +42,7 @@ class Dispatcher:
             self._busy[pipeline.name] += 1
             if pipeline.outward:
                 self._drafting.add(item_id)
-                self._lull.clear()
+                self._note_lull()
             self.tasks[item_id] = asyncio.create_task(self._work(item_id, pipeline.name))
 
     def expect_drafts(self, reading: bool) -> None:

@@ -57,10 +57,13 @@ class Keyed(Source):
         return found
 
     def key_for(self, values: Mapping[str, Any]) -> str | None:
-        return key_of(Row(0, dict(values)), self.written_key() or [name for name in DEFAULT_KEYS if name in values][:1])
+        return key_of(Row(0, dict(values)), self._chosen_key(values, DEFAULT_KEYS))
+
+    def _chosen_key(self, columns: Collection[str], defaults: Sequence[str]) -> list[str]:
+        return self.written_key() or [column for column in defaults if column in columns][:1]
 
     def _key_among(self, columns: Collection[str], defaults: Sequence[str], name: str) -> list[str]:
-        key = self.written_key() or [column for column in defaults if column in columns][:1]
+        key = self._chosen_key(columns, defaults)
         if not key:
             raise BadInput(
                 f"{name} has no column {' or '.join(map(repr, defaults))} to tell its records apart. "
