@@ -260,6 +260,8 @@ class Adapter(Kind):
 
     fallback: ClassVar[bool] = False
     """True if it serves every adapter name that no kind has, as the browser driver does with the recipes."""
+    is_local: ClassVar[bool] = False
+    """True if it sends without a network, and `settle` finds what it has sent. Its sends then share commits."""
     _name: str = ""
 
     @property

@@ -40,7 +40,8 @@ class _AccountLock:
 
     async def _take_file(self) -> None:
         # A quick send never suspends. Without this, no other task could be waiting, and each would take the file anew.
-        await asyncio.sleep(0)
+        if self._tasks == 1:
+            await asyncio.sleep(0)
         if time.monotonic() - self._taken_at > _MAX_HOLD_SECONDS:
             self._file.release()
         while not self._file.is_locked:

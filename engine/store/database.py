@@ -4,7 +4,7 @@ import json
 import runpy
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from engine.base.files import display_path, restrict_to_owner
 from engine.base.imports import without_packages
 from engine.core import messages
 from engine.core.messages import Message
+from engine.store.transactions import Transactions
 
 # sqlite-utils imports these if they are installed, only to know their column types. That would slow down every command.
 with without_packages("numpy", "pandas"):
@@ -25,7 +26,6 @@ with without_packages("numpy", "pandas"):
 
 StoreError = sqlite3.OperationalError
 """The database cannot be written just now, as on a full disk. No item is to blame."""
-_JOINED = nullcontext()
 
 
 def to_json(value: object) -> str:
@@ -67,32 +67,6 @@ def _insert_sql(table: str, columns: tuple[str, ...], replace: bool) -> str:
     return f"{verb} INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
-class _Transaction:
-    def __init__(self, connection: sqlite3.Connection, durable: bool) -> None:
-        self._connection, self._durable = connection, durable
-
-    def __enter__(self) -> None:
-        if self._durable:
-            self._connection.execute("PRAGMA synchronous = FULL")
-        try:
-            self._connection.execute("BEGIN IMMEDIATE")
-        except BaseException:
-            self._end()
-            raise
-
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        try:
-            if error is None:
-                self._connection.commit()
-        finally:
-            self._end()
-
-    def _end(self) -> None:
-        self._connection.rollback()
-        if self._durable:
-            self._connection.execute("PRAGMA synchronous = NORMAL")
-
-
 class Database:
     """One connection, for the thread that opened it."""
 
@@ -118,7 +92,7 @@ class Database:
                 )
             ) from None
         self.connection.execute("PRAGMA foreign_keys = ON")
-        self.connection.execute("PRAGMA synchronous = NORMAL")
+        self.transactions = Transactions(self.connection)
         self.connection.execute("PRAGMA cache_size = -8000")
         self.connection.execute("PRAGMA temp_store = MEMORY")
         self.connection.execute("PRAGMA wal_autocheckpoint = 4000")  # Steps rewrite the same pages again and again.
@@ -143,7 +117,7 @@ class Database:
 
         Every commit survives a killed process; a `durable` one survives a power cut too.
         """
-        return _JOINED if self.connection.in_transaction else _Transaction(self.connection, durable)
+        return self.transactions.single(durable=durable)
 
     def execute(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)

@@ -71,6 +71,7 @@ class Events:
 
     def export(self) -> None:
         """Append what the log lacks. A deleted log is written anew, and no whole line is ever removed."""
+        self._db.transactions.commit_shared()  # A log that is ahead of the database would look like a lost history.
         last = self.last_id()
         if last == self._exported and self._file.exists():
             return

@@ -3,6 +3,7 @@
 import errno
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from datetime import datetime
 
 from engine.base.errors import Conflict, EngineError, Unavailable, explained
@@ -107,16 +108,19 @@ class Driver:
             item, ctx = followed, ctx.about(followed, stage)
             outcome = await _run(item, stage, ctx)
         if stage.kind.outward:
-            item = self._store_send(ctx, item, stage, outcome)
+            item = await self._store_send(ctx, item, stage, outcome)
         else:
             item = await self._go_on_through_quick_steps(ctx, item, stage, outcome)
         return _refresh(ctx.about(item), item, may_start=False) if item.step is None else item
 
-    def _store_send(self, ctx: Context, item: Item, stage: Stage, outcome: Outcome | None) -> Item:
-        unsaved = UnsavedChanges()
-        with ctx.store.transaction():
-            item, outcome = _after_outward_step(ctx, item, outcome)
-            item = unsaved.store(self._apply(ctx, unsaved, item, stage, outcome))
+    async def _store_send(self, ctx: Context, item: Item, stage: Stage, outcome: Outcome | None) -> Item:
+        """Store what became of a send. If a crash cannot make that unclear, it shares the next send's commit."""
+        unsaved, transactions = UnsavedChanges(), ctx.store.db.transactions
+        can_share = isinstance(outcome, Done) and ctx.adapter and ctx.adapter.is_local and not item.amendment.kind
+        async with transactions.shared(durable=True) if can_share else nullcontext():
+            with ctx.store.transaction():
+                item, outcome = _after_outward_step(ctx, item, outcome)
+                item = unsaved.store(self._apply(ctx, unsaved, item, stage, outcome))
         if isinstance(outcome, Done):
             self._on_step_passed(item, stage)
         return item
@@ -137,9 +141,11 @@ class Driver:
                 item = unsaved.go_on()
                 stage, ctx = following, ctx.about(item, following)
                 outcome = await _run(item, stage, ctx)
-        finally:
-            item = unsaved.store(item)  # An engine that is stopped keeps the steps that were done.
-        return item
+        except BaseException:
+            unsaved.store(item)  # An engine that is stopped keeps the steps that were done.
+            raise
+        async with ctx.store.db.transactions.shared(durable=False):
+            return unsaved.store(item)
 
     def _apply(self, ctx: Context, unsaved: UnsavedChanges, item: Item, stage: Stage, outcome: Outcome | None) -> Item:
         """Fire the trigger that the step's outcome stands for. With None the step was skipped."""

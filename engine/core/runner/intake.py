@@ -113,7 +113,7 @@ class Intake:
             self._save_state()
 
     def fill(self) -> bool:
-        """Take records while there is room. Returns True if it took any."""
+        """Take records while there is room. Returns True if it can take more at once."""
         if not self._waiting or self.streak.is_too_long():
             return False
         taken = self._quota.take(self.ctx, islice(self._waiting, _BATCH), keeps_running=not self._once)
@@ -124,7 +124,7 @@ class Intake:
                         records.create_item(self.ctx, record, platform, reading_due=self._state.due)
                     self._waiting.popleft()
                 self._save_state()
-        return bool(taken)
+        return bool(taken) and not self._quota.is_backlog_full
 
     def _report_unreadable(self, error: Exception) -> None:
         log.debug("%s cannot be read", self._key, exc_info=error)

@@ -189,7 +189,7 @@ class Runner:
         self._check_files()
         self.queue.sync_quiet_files()
         self._start_imports()
-        ctx, took = self.ctx, False
+        ctx, takes_more = self.ctx, False
         now, times = ctx.now(), [self._builder.next_time(ctx)]
         for name, intake in self._intakes.items():
             if name in self._waiting_for_feeder:
@@ -199,14 +199,14 @@ class Runner:
                 self._jobs.start(f"read/{name}", self._read(intake))
             # While its source is being read a pipeline starts nothing, since the reading may void an approval.
             if f"read/{name}" not in self._jobs:
-                took |= intake.fill()
+                takes_more |= intake.fill()
                 self._dispatcher.start_due(ctx.playbook.pipelines[name])
                 times += [due_at, ctx.store.items.next_due(ctx.playbook.name, name, now)]
         senders = (name for name, pipeline in ctx.playbook.pipelines.items() if pipeline.outward)
         self._dispatcher.expect_drafts(any(f"read/{name}" in self._jobs for name in senders))
         times += self._start_background_work()
         self._next_at = min((moment for moment in times if moment and moment > now), default=None)
-        if took:
+        if takes_more:
             self.wake()
         if "outputs" not in self._jobs and self._builder.is_due(ctx, busy=self._busy):
             self._jobs.start("outputs", self._builder.build(ctx))

@@ -65,6 +65,7 @@ class Folder(Adapter):
 
     kind = "folder"
     example = "outbox: {adapter: folder}"
+    is_local = True
 
     def actions(self) -> Collection[str]:
         return ("post", "reply", "comment", "like")

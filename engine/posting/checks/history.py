@@ -26,7 +26,7 @@ def counts_since(ctx: Context) -> datetime | None:
 
 def similarity_index(item: Item, ctx: Context) -> TextIndex:
     """Return the index of every text that passed the checks for the item's platform, in this engine or another."""
-    found = ctx.services.shared((TextIndex, item.platform), TextIndex)
+    found = ctx.services.shared((TextIndex, item.platform, ctx.store.db.transactions.lost_groups), TextIndex)
     for text in DraftTexts(ctx.store.db).added_since(found.keys[-1] if found.keys else 0, item.platform):
         found.add(text.seq, text.text)
         found.key_of_item[text.item_id] = text.seq

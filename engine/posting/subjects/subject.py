@@ -110,6 +110,10 @@ class Subjects:
                  WHERE NOT EXISTS (SELECT 1 FROM subject_marks WHERE mark = value LIMIT 1 OFFSET ?2)"""
         return [found for (found,) in self._db.execute(sql, [to_json(list(marks)), _MOST_WITH_ONE_MARK]).fetchall()]
 
+    def _has_spelling_marks(self) -> bool:
+        """Return False if no record has ever vanished, as during a catalogue's first reading."""
+        return bool(self._db.value("SELECT 1 FROM subject_marks WHERE mark GLOB 'spelling:*' LIMIT 1"))
+
     def former_holders(self, source: str, key: str) -> list[int]:
         """Return the subjects that have had this key, the latest first."""
         sql = "SELECT subject_id FROM subject_marks WHERE mark = ? ORDER BY rowid DESC LIMIT ?"
@@ -117,7 +121,8 @@ class Subjects:
 
     def candidates(self, description: Description) -> list[int]:
         """Return the subjects that share an identifier or a text with a record, or have a similar note."""
-        found = self._with_marks([*description.marks, *description.spelling_marks()])
+        spellings = description.spelling_marks() if self._has_spelling_marks() else []
+        found = self._with_marks([*description.marks, *spellings])
         if description.note:
             from rapidfuzz import fuzz, process
 
