@@ -4,6 +4,7 @@ import sys
 from functools import cache
 
 
+@cache
 def use_system_certificates() -> None:
     """Make every TLS client of this process trust what the operating system trusts.
 

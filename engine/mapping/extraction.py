@@ -13,7 +13,7 @@ from engine.mapping.asking import Asker
 from engine.mapping.crawled_page import CrawledPage, page_of
 from engine.mapping.evidence import says
 from engine.mapping.explanation import Severity, severity
-from engine.mapping.extractors.base import READING_OPTIONS, Extractor, FieldRequest, Found, run_chain
+from engine.mapping.extractors.base import Extractor, FieldRequest, Found, run_chain
 from engine.mapping.extractors.jsonld import JsonLdExtractor
 from engine.mapping.extractors.local import ParsedPage
 from engine.mapping.extractors.model import ModelExtractor
@@ -122,8 +122,7 @@ class Extraction:
                 self._extracted[task.name] = replace(kept, basis=task.basis)
 
     def _basis(self, field: Field, page_digest: str) -> str:
-        options = field.model_dump(include=READING_OPTIONS)
-        return digest([page_digest, options, field.ask and self._asker.identity])[:12]
+        return digest([page_digest, field.reading_options, field.ask and self._asker.identity])[:12]
 
     def _with_options(self, extracted: ExtractedValue, field: Field) -> ExtractedValue:
         """Return the value with the doubt and the needs that follow from the field's present options."""

@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import Annotated, Any, Literal
 
@@ -76,7 +77,12 @@ class Field(Options):
         choices = written.get("choices") if isinstance(written, dict) else None
         return {**written, "choices": [*choices], "choice_labels": choices} if isinstance(choices, dict) else written
 
-    @property
+    @cached_property
+    def reading_options(self) -> Mapping[str, object]:
+        """The options that decide what is read from the page. A change to any other costs no request."""
+        return self.model_dump(include={"ask", "select", "attr", "jsonld", "pattern", "type", "choices", "verbatim"})
+
+    @cached_property
     def needed(self) -> list[str]:
         mentioned = (dotted or indexed for dotted, indexed in _MENTION.findall(self.ask or ""))
         return list(dict.fromkeys([*self.needs, *mentioned]))

@@ -95,6 +95,15 @@ class Queue:
         self._done.append(item)
         return True
 
+    def write_after_steps(self, item: Item) -> Item | None:
+        """Like `sync`, for an item that has just been stored. It is not read back if it has had no file yet."""
+        if not item.in_work and (folder := folder_for(item)):
+            with self.ctx.store.transaction():
+                self.create_folders()
+                if self._write_first_file(item, folder):
+                    return item
+        return self.sync(item.id)
+
     def write_done_files(self) -> None:
         """Write the files that were left for later, with one transaction for many. After a crash, `scan` does so."""
         others = []
@@ -102,18 +111,18 @@ class Queue:
             batch, self._done = self._done[:_FILES_AT_ONCE], self._done[_FILES_AT_ONCE:]
             with self.ctx.store.transaction():
                 self.create_folders()
-                others += [item.id for item in batch if not self._write_first_file(item)]
+                others += [item.id for item in batch if not self._write_first_file(item, "done")]
         for item_id in others:
             self.sync(item_id)
 
-    def _write_first_file(self, item: Item) -> bool:
+    def _write_first_file(self, item: Item, folder: str) -> bool:
         """Return False if anything has happened to the item or its files meanwhile, which `sync` has to look into."""
         store = self.ctx.store
         is_unchanged = item.pipeline in self.ctx.playbook.pipelines and store.items.version(item.id) == item.version
         if not is_unchanged or item.review.held or not self._has_had_no_file(item.id):
             return False
         try:
-            self._put(item, None, "done")
+            self._put(item, None, folder)
         except (FileNotFoundError, PermissionError):
             return False
         return True

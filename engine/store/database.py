@@ -58,7 +58,13 @@ def _apply(file: Path, db: sqlite_utils.Database) -> None:
     if file.suffix == ".py":
         runpy.run_path(str(file))["migrate"](db.conn)
     else:
-        db.executescript(file.read_text(encoding="utf-8"))
+        # `executescript` of sqlite-utils looks for a statement's end after each character, which slows every first run.
+        statement = ""
+        for line in file.read_text(encoding="utf-8").splitlines(keepends=True):
+            if sqlite3.complete_statement(statement := statement + line):
+                db.conn.execute(statement)
+                statement = ""
+        db.conn.execute(statement)  # The last one may lack its semicolon.
 
 
 @cache
@@ -79,6 +85,7 @@ class Database:
             for ending in ("", "-wal", "-shm"):  # They hold password hashes and unpublished texts.
                 restrict_to_owner(Path(f"{path}{ending}"))
             self.connection = sqlite3.connect(path, timeout=30, isolation_level=None, cached_statements=512)
+            self.transactions = Transactions(self.connection)
             self.db = sqlite_utils.Database(self.connection, execute_plugins=False)
             with FileLock(path.parent / "locks" / "migrate.lock"):
                 self._migrate(path)
@@ -92,7 +99,6 @@ class Database:
                 )
             ) from None
         self.connection.execute("PRAGMA foreign_keys = ON")
-        self.transactions = Transactions(self.connection)
         self.connection.execute("PRAGMA cache_size = -8000")
         self.connection.execute("PRAGMA temp_store = MEMORY")
         self.connection.execute("PRAGMA wal_autocheckpoint = 4000")  # Steps rewrite the same pages again and again.

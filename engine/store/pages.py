@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NotRequired, TypedDict
 
+import pydantic_core
 from isal import isal_zlib as zlib  # It writes the same format as zlib, several times as fast.
 
 from engine.base.clock import stamp
@@ -68,7 +69,7 @@ class Pages:
             "generation": caller.generation,
             "fetched_at": stamp(fetched.at),
             "validators": to_json(fetched.validators),
-            "page": zlib.compress(to_json(fetched.page).encode(), _COMPRESSION_LEVEL),
+            "page": zlib.compress(pydantic_core.to_json(fetched.page), _COMPRESSION_LEVEL),
             "body": _body_of(fetched.page),
         }
         self._db.insert("fetches", row, replace=True)

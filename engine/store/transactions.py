@@ -60,11 +60,11 @@ class Transactions:
 
     @contextmanager
     def _block(self, durable: bool, *, shares: bool) -> Iterator[None]:
-        if self._group and (durable > self._is_durable or not self._connection.in_transaction):
+        if self._group and ((durable and not self._is_durable) or not self._connection.in_transaction):
             self.commit_shared()
+        self._begin(durable)
         group, self._group = self._group, None
         try:
-            self._begin(durable, is_joining=group is not None)
             yield
         except BaseException as error:
             self._undo(group, error)
@@ -74,8 +74,8 @@ class Transactions:
         else:
             self._group = group or _Group(asyncio.get_running_loop().call_soon(self.commit_shared))
 
-    def _begin(self, durable: bool, *, is_joining: bool) -> None:
-        if is_joining:
+    def _begin(self, durable: bool) -> None:
+        if self._group:
             self._connection.execute("SAVEPOINT block")  # The commit releases it.
             return
         if durable != self._is_durable:

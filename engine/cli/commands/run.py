@@ -17,18 +17,31 @@ from engine.cli.decorators import (
 )
 from engine.core.messages import Message
 
+_START_SECONDS = 3
+
 
 @command(Message("cli.help.run", "Run a playbook: watch its files and keep its schedules."))
 @playbook_argument
 @option("--once", is_flag=True, help=Message("cli.help.run_once", "Do all that is due, and exit."))
 @dry_run_option
 def run(playbook: Path, once: bool, dry_run: bool) -> None:
+    usual_threshold = gc.get_threshold()
+    gc.set_threshold(1_000_000)  # What a start allocates stays alive, and searching it for garbage takes 0.15 s.
+
     import asyncio
 
     from engine.base.files import display_path
     from engine.cli.summary import summary
-    from engine.core.runner.loop import Runner
+    from engine.core.runner.loop import Result, Runner
     from engine.core.runner.signals import until_stopped
+
+    def collect_garbage_again() -> None:
+        gc.freeze()
+        gc.set_threshold(*usual_threshold)
+
+    async def run_to_end(runner: Runner) -> Result:
+        asyncio.get_running_loop().call_later(_START_SECONDS, collect_garbage_again)
+        return await until_stopped(runner)
 
     with open_workspace(playbook, dry_run=dry_run) as ctx:
         print_warnings(ctx.playbook.warnings)
@@ -64,7 +77,7 @@ def run(playbook: Path, once: bool, dry_run: bool) -> None:
                         queue=queue,
                     )
                 )
-        result = asyncio.run(until_stopped(runner))
+        result = asyncio.run(run_to_end(runner))
         for line in summary(runner.ctx):
             say(line)
     raise SystemExit(result.exit_status)

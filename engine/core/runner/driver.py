@@ -79,7 +79,7 @@ class Driver:
             return None
         if item and self._leaves_done_files and self._queue.write_later(item):
             return item
-        return self._queue.sync(item_id)
+        return self._queue.write_after_steps(item) if item else self._queue.sync(item_id)
 
     async def _step(self, item: Item) -> Item:
         pipeline = self._queue.ctx.playbook.pipelines[item.pipeline]

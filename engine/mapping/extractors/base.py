@@ -8,9 +8,6 @@ from engine.core.messages import Message
 from engine.mapping.field_state import FieldValue, Located, Sentence
 from engine.mapping.fields import Field
 
-READING_OPTIONS = {"ask", "select", "attr", "jsonld", "pattern", "type", "choices", "verbatim"}
-"""The options that decide what is read from the page. A change to any other costs no request."""
-
 
 @dataclass(frozen=True)
 class FieldRequest:

@@ -8,7 +8,6 @@ from engine.base.files import digest
 from engine.core.context import Context
 from engine.mapping.asking import Asker
 from engine.mapping.crawled_page import CrawledPage
-from engine.mapping.extractors.base import READING_OPTIONS
 from engine.mapping.fields import Field
 from engine.mapping.learning.locator_set import Location, LocatorSet, model_errs
 from engine.mapping.learning.locators import FieldReader
@@ -20,7 +19,7 @@ from engine.store.pages import Pages
 def questions_of(fields: Mapping[str, Field], asker: Asker) -> dict[str, str]:
     """Return for each learnable field the digest under which its locators are kept. A changed question has another."""
     return {
-        name: digest([name, field.model_dump(include=READING_OPTIONS), asker.identity])[:16]
+        name: digest([name, field.reading_options, asker.identity])[:16]
         for name, field in fields.items()
         if field.is_copied
     }

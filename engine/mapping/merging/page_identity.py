@@ -3,9 +3,11 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
+from engine.base.files import digest
 from engine.core.state import Moment
 from engine.mapping.merging.agreement import is_same_name, word_set
 from engine.services.crawler.addresses import is_web_url, url_key, without_tracking
@@ -49,13 +51,18 @@ class PageIdentity:
     name: str = ""
     """The record's title, where the profile takes its title from the record."""
 
-    @property
+    @cached_property
     def address(self) -> str:
         return address_key(self.url)
 
-    @property
+    @cached_property
     def canonical_address(self) -> str | None:
         return address_key(self.canonical) if self.canonical else None
+
+    @cached_property
+    def heading_key(self) -> str:
+        """The value by which the pages with the same heading are looked up."""
+        return digest([sorted(word_set(self.heading)), self.section, self.columns, self.view and self.text])[:16]
 
     def is_linked_to(self, other: "PageIdentity") -> bool:
         """Return True if the addresses say that the two are one page, and the records mean the same part of it."""
@@ -118,7 +125,8 @@ def _leads_up(url: str, canonical: str, *, is_shared: bool) -> bool:
 
 
 def main_heading(text: str) -> str:
-    found = re.search(r"(?m)^# +(.+)", text) or re.search(r"(?m)^#{2,6} +(.+)", text)
+    lines = f"\n{text}"  # A pattern that starts with a line break is found far sooner than one that starts with ^.
+    found = re.search(r"\n# +(.+)", lines) or re.search(r"\n#{2,6} +(.+)", lines)
     return re.sub(r"\]\([^)]*\)", "", found[1]) if found else ""
 
 

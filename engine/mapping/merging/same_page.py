@@ -54,7 +54,7 @@ class PageIdentities:
     def set(self, item_id: str, page: PageIdentity | None) -> None:
         row: dict[str, str | None] = {"item_id": item_id}
         if page:
-            row |= {"address": page.address, "canonical": page.canonical_address, "heading": _heading_key(page)}
+            row |= {"address": page.address, "canonical": page.canonical_address, "heading": page.heading_key}
             row["identity"] = adapter_for(PageIdentity).dump_json(page, exclude_defaults=True).decode()
         self._db.insert("page_identities", row, replace=True)
 
@@ -66,25 +66,24 @@ class PageIdentities:
 
     def linked_to(self, item_id: str, page: PageIdentity) -> dict[str, PageIdentity]:
         """Return the other items whose addresses lead to the page. Of a whole site that does, only a few are read."""
-        found, heading = dict[str, PageIdentity](), _heading_key(page)
+        found, heading = dict[str, PageIdentity](), page.heading_key
         for address in filter(None, dict.fromkeys([page.address, page.canonical_address])):
+            sql = "SELECT 1 FROM page_identities WHERE (address = ?1 OR canonical = ?1) AND item_id != ?2 LIMIT 1"
+            if not self._db.value(sql, [address, item_id]):
+                continue  # This is the usual case, and far quicker to find out.
             for column in ("address", "canonical"):
                 found |= self._select(item_id, f"{column} = ? AND heading = ?", address, heading)
                 found |= self._select(item_id, f"{column} = ?", address)
         return {other_id: other for other_id, other in found.items() if page.is_linked_to(other)}
 
     def with_same_heading(self, item_id: str, page: PageIdentity) -> dict[str, PageIdentity]:
-        return dict(self._select(item_id, "heading = ?", _heading_key(page)))
+        return dict(self._select(item_id, "heading = ?", page.heading_key))
 
     def _select(self, item_id: str, condition: str, *values: str) -> Iterator[tuple[str, PageIdentity]]:
         sql = f"""SELECT item_id, identity FROM page_identities CROSS JOIN items ON items.id = item_id
                   WHERE {condition} AND item_id != ? AND playbook = ? AND pipeline = ? LIMIT {_MOST_CANDIDATES}"""
         for other_id, stored in self._db.execute(sql, [*values, item_id, *self._place]).fetchall():
             yield other_id, adapter_for(PageIdentity).validate_json(stored)
-
-
-def _heading_key(page: PageIdentity) -> str:
-    return digest([sorted(word_set(page.heading)), page.section, page.columns, page.view and page.text])[:16]
 
 
 def identify(ctx: Context, item: Item, asked: str, page: Page, *, has_scripts: bool) -> PageIdentity | None:

@@ -10,6 +10,8 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import pydantic_core
+
 from engine.base import secrets
 from engine.base.files import MB
 from engine.core.messages import Message, as_message, map_text
@@ -124,7 +126,7 @@ async def _post(client: "AsyncOpenAI", request: Request, key: str) -> Response:
             # `post` skips the SDK's typed models, which cost more CPU than all the rest of a call.
             reply = await client.post(
                 "/chat/completions",
-                body=request.body,
+                content=pydantic_core.to_json(request.body),
                 cast_to=httpx2.Response,
                 options={"headers": _headers(request.base_url, key)},
             )

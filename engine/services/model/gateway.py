@@ -31,6 +31,8 @@ from engine.store.calls import Call, Calls
 
 _RETRIES = RetryPolicy(first_delay=0.6, max_delay=60)
 _USUAL_ANSWER_TOKENS = 1000
+_SECONDS_FOR_NEXT_QUESTIONS = 0.05
+"""Replies come in bursts. While questions wait, sending those is more urgent than checking the answers."""
 
 
 @dataclass(frozen=True)
@@ -113,9 +115,8 @@ class ModelGateway:
                 raise
             finally:
                 save_breakers(self._store, caller.playbook, self._breakers.values())
-        # The question that takes this one's place needs two turns of the loop to go out. Checking the answer can wait.
-        for _ in range(2):
-            await asyncio.sleep(0)
+        if endpoint.limiter.has_queue:
+            await asyncio.sleep(_SECONDS_FOR_NEXT_QUESTIONS)
         return answer
 
     def _breaker(self, settings: ModelSettings, caller: Caller) -> Breaker:

@@ -26,6 +26,11 @@ class RateLimiter:
         self._arrivals = count()
         self._spacing_lock = asyncio.Lock()
 
+    @property
+    def has_queue(self) -> bool:
+        """Whether requests are waiting to be admitted."""
+        return bool(self._waiting)
+
     @asynccontextmanager
     async def admission(self, priority: int, concurrency: Callable[[], int]) -> AsyncIterator[None]:
         """Wait until fewer than `concurrency()` are admitted. The lowest priority goes first, then the earliest."""
