@@ -1,10 +1,12 @@
 """Reduces a page's HTML to its visible texts and the elements around them, in a form that is quick to search."""
 
+import operator
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from itertools import compress, count
+from typing import TYPE_CHECKING, NamedTuple
 
 from isal import isal_zlib
 
@@ -98,7 +100,13 @@ def trimmed(text: str) -> str:
 
 def label_key(text: str) -> str | None:
     """Return the form in which labels are compared, or None if the text is none. It ends at the first colon."""
-    label = trimmed(trimmed(text[: 2 * _MAX_LABEL_LENGTH]).partition(": ")[0])
+    return _label_key(text[: 2 * _MAX_LABEL_LENGTH])
+
+
+@lru_cache(maxsize=4096)
+def _label_key(start: str) -> str | None:
+    """The pages of a site repeat their menus and labels."""
+    label = trimmed(trimmed(start).partition(": ")[0])
     return label.casefold() if len(label) <= _MAX_LABEL_LENGTH and label[:1].isalpha() else None
 
 
@@ -112,13 +120,10 @@ def outline_of(html: str) -> Outline:
     if tree.body:
         _walk(tree.body, outline, frozenset([*visible.BLOCKS.split(", "), "br", "hr", "button"]))
     labels = defaultdict(list)
-    for number, text in enumerate(outline.texts):
-        if key := label_key(text):
+    for number, key in enumerate(map(label_key, outline.texts)):
+        if key:
             labels[key].append(number)
     outline.labels = dict(labels)
-    for element, paths in enumerate(zip(outline.near_paths, outline.far_paths, strict=True)):
-        for path in {*paths} if outline.starts[element] < outline.ends[element] else ():
-            outline.at_path.setdefault(path, []).append(element)
     return outline
 
 
@@ -139,56 +144,86 @@ def _meta(tree: "LexborHTMLParser") -> dict[str, list[str]]:
     return dict(found)
 
 
+class _Paths(NamedTuple):
+    """What an element's own names and those of its ancestors say about it."""
+
+    step: str
+    near: str
+    far: str
+    feature: str
+
+
+_BODY = _Paths("body", "body", "body", "")
+
+
 def _walk(body: "LexborNode", outline: Outline, breaks: frozenset[str]) -> None:
-    """Fill in the texts and elements. It keeps its own stack, since pages are nested more deeply than Python allows."""
-    stack = [(_add_element(outline, "body", NO_PARENT, 0), body.iter(include_text=True), False)]
-    children, line, has_gap = [0], 0, False
-    while stack:
-        element, nodes, is_block = stack[-1]
-        for node in nodes:
-            tag = node.tag
-            if tag == "-text":
-                raw = node.text_content or ""
-                if text := " ".join(raw.split()):
-                    outline.texts.append(f" {text}" if has_gap or raw[0].isspace() else text)
-                    outline.line_of.append(line)
-                    outline.element_of.append(element)
-                has_gap = raw[-1:].isspace() or (has_gap and not text)
-            elif tag and tag[0] != "-":
-                get = node.attributes.get
-                step = _step(tag, get("id"), get("class"), get("itemprop"))
-                child = _add_element(outline, step, element, children[-1])
-                if link := (tag == "a" and get("href")) or outline.links.get(element):
-                    outline.links[child] = link
-                if tag in breaks:
-                    line, has_gap = line + 1, True
-                children[-1] += 1
-                children.append(0)
-                stack.append((child, node.iter(include_text=True), tag in breaks))
+    """Fill in the texts and elements.
+
+    It keeps its own stack, since pages are nested more deeply than Python allows. The loop runs for every node of
+    every page, so it works on local names and follows the nodes' pointers, which is faster than their iterators.
+    """
+    texts, line_of, element_of, links = outline.texts, outline.line_of, outline.element_of, outline.links
+    paths, parents, positions, starts, ends = [_BODY], [NO_PARENT], [0], [0], [0]
+    stack: list[tuple[LexborNode | None, int, bool]] = []
+    node, element, position, line, has_gap = body.first_child, 0, 0, 0, False
+    while True:
+        if node is None:
+            ends[element] = len(texts)
+            if not stack:
                 break
-        else:
-            outline.ends[element] = len(outline.texts)
+            node, position, is_block = stack.pop()
+            element = parents[element]
             if is_block:
                 line, has_gap = line + 1, True
-            stack.pop()
-            children.pop()
+        elif (raw := node.text_content) is not None:
+            if raw.isspace():
+                has_gap = True
+            elif raw:
+                text = " ".join(raw.split())
+                texts.append(f" {text}" if has_gap or raw[0].isspace() else text)
+                line_of.append(line)
+                element_of.append(element)
+                has_gap = raw[-1].isspace()
+            node = node.next
+        elif (tag := node.tag) and tag[0] != "-":
+            child, get = len(paths), node.attributes.get
+            paths.append(_paths_of(paths[element], tag, get("id"), get("class"), get("itemprop")))
+            parents.append(element)
+            positions.append(position)
+            starts.append(len(texts))
+            ends.append(0)
+            if link := (tag == "a" and get("href")) or links.get(element):
+                links[child] = link
+            if is_block := tag in breaks:
+                line, has_gap = line + 1, True
+            stack.append((node.next, position + 1, is_block))
+            node, element, position = node.first_child, child, 0
+        else:
+            node = node.next
+    outline.parents, outline.positions, outline.starts, outline.ends = parents, positions, starts, ends
+    _add_paths(outline, paths)
 
 
-def _add_element(outline: Outline, step: str, parent: int, position: int) -> int:
-    near = far = step
-    if parent != NO_PARENT:
-        near, far = f"{outline.near_paths[parent]} > {step}", f"{outline.far_paths[parent]} > {step}"
-        if step != _tag_of(step):
-            near, far = step, near
-        outline.features.add(f"{outline.tag(parent)} > {step}")
-    outline.steps.append(step)
-    outline.parents.append(parent)
-    outline.positions.append(position)
-    outline.starts.append(len(outline.texts))
-    outline.ends.append(len(outline.texts))
-    outline.near_paths.append(near[-_MAX_PATH_LENGTH:])
-    outline.far_paths.append(far[-_MAX_PATH_LENGTH:])
-    return len(outline.steps) - 1
+def _add_paths(outline: Outline, paths: list[_Paths]) -> None:
+    outline.steps, outline.near_paths, outline.far_paths, features = map(list, zip(*paths, strict=True))
+    outline.features = set(features[1:])
+    at_path = defaultdict(list)
+    for element in compress(count(), map(operator.lt, outline.starts, outline.ends)):
+        _, near, far, _ = paths[element]
+        at_path[near].append(element)
+        if far != near:
+            at_path[far].append(element)
+    outline.at_path = dict(at_path)
+
+
+@lru_cache(maxsize=8192)
+def _paths_of(parent: _Paths, tag: str, id: str | None, classes: str | None, itemprop: str | None) -> _Paths:
+    """The pages of a layout repeat their paths. Elements that share the strings also make a smaller pickle."""
+    step = _step(tag, id, classes, itemprop)
+    near, far = f"{parent.near} > {step}", f"{parent.far} > {step}"
+    if step != _tag_of(step):
+        near, far = step, near
+    return _Paths(step, near[-_MAX_PATH_LENGTH:], far[-_MAX_PATH_LENGTH:], f"{_tag_of(parent.step)} > {step}")
 
 
 @lru_cache(maxsize=8192)

@@ -14,7 +14,7 @@ AGENT = "PlaybookEngine"
 PRIVATE = "a private or local address"
 _CARRIES_IPV4 = [ipaddress.ip_network(prefix) for prefix in ("::ffff:0:0/96", "64:ff9b::/96")]
 _TRACKING_PARAMETER = re.compile(
-    r"(utm_\w+|[mp]t?[mk]_(campaign|kwd|source|medium)|fbclid|gclid|phpsessid|j?sessionid)=", re.I
+    r"&(?:utm_\w+|[mp]t?[mk]_(?:campaign|kwd|source|medium)|fbclid|gclid|phpsessid|j?sessionid)=[^&]*", re.I
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*", re.I)
 _INDEX = re.compile(r"/(index\.(html?|php))?$")
@@ -96,8 +96,10 @@ def without_tracking(url: str) -> str:
         return url
     address, hash_sign, fragment = url.partition("#")
     path, _, query = address.partition("?")
-    kept = "&".join(pair for pair in query.split("&") if not _TRACKING_PARAMETER.match(pair))
-    return _SESSION_IN_PATH.sub("", path) + (f"?{kept}" if kept else "") + hash_sign + fragment
+    query = _TRACKING_PARAMETER.sub("", f"&{query}")[1:]
+    if ";" in path:
+        path = _SESSION_IN_PATH.sub("", path)
+    return f"{path}{'?' if query else ''}{query}{hash_sign}{fragment}"
 
 
 @lru_cache(maxsize=4096)

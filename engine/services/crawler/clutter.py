@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _NON_CONTENT = "script, style, template, svg, canvas, iframe, object > param, datalist, input, textarea, link, meta"
-_CONSENT = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("cookie", "consent"))
+_CONSENT = ", ".join(f"[{name}]:is([{name}*=cookie i], [{name}*=consent i])" for name in ("id", "class"))
 _BANNER = re.compile(r"banner|bar|notice|hinweis|popup|modal|dialog|overlay|consent|law|box", re.I)
 _LONG_CHOICE = 12
 _FILE_NAME = re.compile(r"\S+\.(jpe?g|png|gif|svg|webp)", re.I)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -18,7 +19,8 @@ from engine.services.crawler.addresses import (
 )
 from engine.services.crawler.page import Link
 
-_NAMED_MENU = ", ".join(f"[{name}*={word} i]" for name in ("id", "class") for word in ("nav", "menu"))
+_MENU = "nav, [role]:is([role=navigation], [role=menu], [role=menubar])"
+_NAMED_MENU = ", ".join(f"[{name}]:is([{name}*=nav i], [{name}*=menu i])" for name in ("id", "class"))
 _MENU_NAME = re.compile(r"(\b|_|main|sub|top|meta|side|foot|head)(nav|navi|navigation|navbar|menue?)(\b|_|\d)", re.I)
 HEADER_OR_FOOTER = ":is(header, footer, [role=banner], [role=contentinfo], #header, #footer):not(main *, article *)"
 _BREADCRUMBS = (
@@ -28,8 +30,8 @@ _BREADCRUMBS = (
 _SKIP_LINK = re.compile(
     r"(skip|jump|back|go) to\b|(\w+ )?(zu[mr] (seitenanfang|\w*inhalt|\w*navigation)|nach oben)", re.I
 )
-_IMAGE = re.compile(r"\.(jpe?g|png|gif|webp)$", re.I)
-_PROSE = "p a, dd a, main a, article a, [role=main] a"
+_IMAGES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
+_PROSE = "a:is(p *, dd *, main *, article *, [role=main] *)"
 _MIN_MENU = 4
 _MAX_LABEL = 60
 _MAX_TARGET = 200
@@ -45,48 +47,66 @@ def base_of(tree: LexborHTMLParser, url: str) -> str:
     return (base and resolve_url(url, base.attributes["href"] or "")) or url
 
 
+class _Target(NamedTuple):
+    url: str
+    """The link's absolute URL, or "" unless it leads to a page."""
+    site: str
+    is_showable: bool
+    """It is a web address of moderate length, and no image."""
+    is_document: bool
+
+
 def rewrite(tree: LexborHTMLParser, url: str, base: str) -> list[Link]:
     """Drop the entries of the site's menus, and the targets that no reader would ask for. Returns every link."""
     menus, place, prose = menu_entries(tree), _ids(tree, _BREADCRUMBS), _ids(tree, _PROSE)
     around = menus | place | _ids(tree, f"{HEADER_OR_FOOTER} a")
-    droppable = menus - place
+    droppable, in_own_prose = menus - place, prose - around
     site, root, found = site_of(url), resolve_url(base, "/") or base, dict[Link, None]()
     for node in tree.css("a"):
-        href, label = (node.attrs.get("href") or "").strip(), words(node)
-        if href.lower().startswith(("mailto:", "tel:")):
+        attributes, label, mem_id = node.attributes, words(node), node.mem_id
+        href = (attributes.get("href") or "").strip()
+        # Links that start at the root repeat on every page of a site, and so are resolved only once.
+        if href.startswith(("/", "http://", "https://")):
+            target = _target(root, href)
+        elif href.lower().startswith(("mailto:", "tel:")):
             _show_address(node, href, label)
             continue
-        # Links that start at the root repeat on every page of a site, and so are resolved only once.
-        target = _target(root if href.startswith(("/", "http://", "https://")) else base, href)
-        link = Link(target, label[:200], node.mem_id not in around)
-        is_own, is_new = not target or site_of(target) == site, link not in found
+        else:
+            target = _target(base, href)
+        link = Link(target.url, label[:200], mem_id not in around)
+        is_own, is_new = not target.url or target.site == site, link not in found
         found[link] = None
-        in_menu = node.mem_id in droppable and is_own and not _is_informative(node, link)
-        if in_menu or (href.startswith("#") and _SKIP_LINK.match(label)):
+        in_menu = mem_id in droppable and is_own and not _is_informative(node, link)
+        is_wanted = not is_own or (label and (mem_id in in_own_prose or target.is_document))
+        if in_menu or (href[:1] == "#" and _SKIP_LINK.match(label)):
             node.remove(recursive=False)
-        elif is_new and is_web_url(target) and _should_keep_target(link, url, is_own, node.mem_id in prose):
-            _set_target(node, shown_url(target) + "".join(href.partition("#")[1:]), label)
+        elif is_new and is_wanted and target.is_showable and not _leads_back(target.url, url, is_own):
+            _set_target(node, attributes, shown_url(target.url) + "".join(href.partition("#")[1:]), label)
         else:
             _unlink(node)
-    frames = [Link(_target(base, node.attributes["src"] or ""), "", True) for node in tree.css("frame[src]")]
+    frames = [Link(_target(base, node.attributes["src"] or "").url, "", True) for node in tree.css("frame[src]")]
     return [link for link in (*found, *frames) if link.url]
 
 
 @lru_cache(maxsize=4096)
-def _target(base: str, href: str) -> str:
-    """Return the link's absolute URL, or "" unless it leads to a page."""
-    target = resolve_url(base, href) if href and not href.startswith("#") else None
-    leads_on = target and (is_web_url(target) or (target.startswith("file:") and base.startswith("file:")))
-    return without_tracking(target) if target and leads_on else ""
+def _target(base: str, href: str) -> _Target:
+    url = resolve_url(base, href) if href and href[0] != "#" else None
+    if not url or not ((is_web := is_web_url(url)) or (url.startswith("file:") and base.startswith("file:"))):
+        return _Target("", "", False, False)
+    url = without_tracking(url)
+    path = url.partition("?")[0].lower()
+    is_showable = is_web and len(url) <= _MAX_TARGET and not path.endswith(_IMAGES)
+    return _Target(url, site_of(url), is_showable, path.endswith(".pdf"))
 
 
-def _set_target(node: LexborNode, target: str, label: str) -> None:
+def _set_target(node: LexborNode, attributes: dict[str, str | None], target: str, label: str) -> None:
     if not label and not node.css_first("img[alt]:not([alt=''])"):
         node.insert_before(f" {target} ")
         _unlink(node)
         return
-    node.attrs["href"] = target
-    if "title" in node.attributes:
+    if attributes["href"] != target:
+        node.attrs["href"] = target
+    if "title" in attributes:
         del node.attrs["title"]
 
 
@@ -98,11 +118,7 @@ def menu_entries(tree: LexborHTMLParser) -> set[int]:
     """Return the `mem_id` of each link that stands in a menu."""
     named = [node for node in tree.css(_NAMED_MENU) if _names_a_menu(f"{node.id} {node.attrs.get('class')}")]
     entries = set[int]()
-    for node in (
-        *tree.css("nav, [role=navigation], [role=menu], [role=menubar]"),
-        *named,
-        *tree.css(f"{HEADER_OR_FOOTER} ul"),
-    ):
+    for node in (*tree.css(_MENU), *named, *tree.css(f"{HEADER_OR_FOOTER} ul")):
         if node.tag in ("html", "body"):
             continue
         inside = node.css("a")
@@ -115,7 +131,7 @@ def menu_entries(tree: LexborHTMLParser) -> set[int]:
         # A wrapper around the content can have such a name too, but a menu is links and little else.
         if node.tag == "nav" or _is_mostly_links(node, inside):
             entries |= ids
-    return entries - _ids(tree, "article a")
+    return entries and entries - _ids(tree, "article a")
 
 
 @lru_cache(maxsize=1024)
@@ -134,15 +150,17 @@ def _is_informative(node: LexborNode, link: Link) -> bool:
     return is_home or is_document or len(link.text) > _MAX_LABEL or node.css_first("img[alt]") is not None
 
 
-def _should_keep_target(link: Link, url: str, is_own: bool, in_prose: bool) -> bool:
-    path, _, query = link.url.partition("?")
-    is_wanted = (in_prose and link.in_content) or path.lower().endswith(".pdf")
-    if is_own and not (link.text and is_wanted):
-        return False
-    if len(link.url) > _MAX_TARGET or (is_own and url_key(link.url) == url_key(url)) or _IMAGE.search(path):
-        return False
-    # A button that shares the page carries the page's own address.
-    return not query or f"{site_of(url)}{path_of(url)}" not in unquote(query)
+def _leads_back(target: str, url: str, is_own: bool) -> bool:
+    """Return True for a link to the page itself, and for a button that shares it, which carries its address."""
+    if is_own and url_key(target) == url_key(url):
+        return True
+    query = target.partition("?")[2]
+    return bool(query) and _bare_address(url) in unquote(query)
+
+
+@lru_cache(maxsize=1)
+def _bare_address(url: str) -> str:
+    return f"{site_of(url)}{path_of(url)}"
 
 
 def _show_address(node: LexborNode, href: str, label: str) -> None:

@@ -19,7 +19,7 @@ _OPTIONS = ConversionOptions(
     preprocessing=PreprocessingOptions(enabled=False),
     extract_metadata=False,
     compact_tables=True,
-    hidden_content="all",  # Closed tabs and accordions hold facts.
+    hidden_content="reachable",  # Closed tabs and accordions hold facts.
     bullets="-",
     highlight_style="none",
     include_blockquote_citations=False,
@@ -30,8 +30,9 @@ _EMPTY_LINE = re.compile(r"\n[ \t>*#|-]+$(?<!--- \|)", re.M)
 _LEADING_ESCAPE = re.compile(r"(\n[ >-]*+\d*+)\\(?=[.)*+#>-])")
 _REFRESH = re.compile(r"\s*[0-5](?:\.\d*)?\s*[;,]\s*url\s*=\s*['\"]?([^'\"]+)", re.I)
 _DESCRIBING = (
-    "meta[property^='og:'], meta[name=description i], meta[name=author i], meta[name=keywords i], "
-    "meta[name^='dc.' i], meta[name^=citation_], [itemprop][content], time[datetime], main img, article img"
+    "meta[property^='og:'], "
+    "meta:is([name=description i], [name=author i], [name=keywords i], [name^='dc.' i], [name^=citation_]), "
+    "[itemprop][content], time[datetime], main img, article img"
 )
 _STUB_LENGTH = 500
 

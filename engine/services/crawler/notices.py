@@ -30,9 +30,11 @@ OVERVIEW = Message("crawler.notice.overview", "the home page or an overview")
 _SHORT, _TINY = 1_500, 300
 """Limits for the characters of a page's own text, without its menus, header, footer and sidebars."""
 _SURROUNDINGS = (
-    "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=contentinfo], dialog, .modal, "
-    "#sidebar, .sidebar, #footer, .footer, #header, footer, header:not(main *, article *, :has(h1))"
+    "nav, aside, dialog, footer, header:not(main *, article *, :has(h1)), "
+    "[role]:is([role=navigation], [role=complementary], [role=banner], [role=contentinfo]), "
+    "[id]:is(#sidebar, #footer, #header), [class]:is(.modal, .sidebar, .footer)"
 )
+_NOT_PROSE = frozenset(("script", "style", "svg", "select", "noscript"))
 _NEXT_TO_NOTHING = 20
 _MAX_LABEL = 120
 _KNOWN_CHALLENGE = (
@@ -224,18 +226,28 @@ def redirect_notice(asked: str, reached: str) -> Message | None:
 
 def _own_part(body: LexborNode, around: set[int]) -> tuple[str, set[int]]:
     """Return the page's own text and the ids of its elements. Reading stops once the page has proved to be long."""
-    texts, elements, length, waiting = list[str](), set[int](), 0, [body]
-    while waiting and length <= _SHORT + 1:
-        node = waiting.pop()
-        if node.is_text_node:
-            if text := " ".join((node.text_content or "").split()):
-                texts.append(text)
+    texts, elements, length = list[str](), set[int](), 0
+    if body.mem_id in around:
+        return "", elements
+    elements.add(body.mem_id)
+    # Following the nodes' pointers is faster than listing each element's children.
+    node, waiting = body.first_child, list[LexborNode]()
+    while (node is not None or waiting) and length <= _SHORT + 1:
+        node = waiting.pop() if node is None else node
+        following = node.next
+        if raw := node.text_content:
+            if not raw.isspace():
+                texts.append(text := " ".join(raw.split()))
                 length += len(text) + 1
-        elif node.is_element_node and node.mem_id not in around:
-            elements.add(node.mem_id)
-            is_menu_entry = node.tag == "a" and node.parent is not None and node.parent.tag == "li"
-            if not is_menu_entry and node.tag not in ("script", "style", "svg", "select", "noscript"):
-                waiting += reversed(list(node.iter(include_text=True)))
+        elif node.is_element_node and (mem_id := node.mem_id) not in around:
+            elements.add(mem_id)
+            tag = node.tag
+            is_menu_entry = tag == "a" and (parent := node.parent) is not None and parent.tag == "li"
+            if not is_menu_entry and tag not in _NOT_PROSE:
+                if following is not None:
+                    waiting.append(following)
+                following = node.first_child
+        node = following
     return " ".join(texts), elements
 
 

@@ -73,9 +73,9 @@ class Styles:
     def _matched_by_rules(self, declaration: re.Pattern[str], tags: frozenset[str] | None) -> list[LexborNode]:
         selectors = [selector for sheet in self._sheets for selector in sheet.selectors(declaration)]
         if selectors:
-            among = f":is({', '.join(tags)})" if tags else ""
             with suppress(SelectolaxError):
-                return self._tree.css(f"{among}:is({', '.join(selectors[-_MAX_SELECTORS:])})")
+                nodes = self._tree.css(f":is({', '.join(selectors[-_MAX_SELECTORS:])})")
+                return [node for node in nodes if tags is None or node.tag in tags]
         return []
 
 

@@ -1,4 +1,8 @@
-"""Parses HTML into the text that a visitor sees. The model's Markdown, `select` and `split` all start from this."""
+"""Parses HTML into the text that a visitor sees. The model's Markdown, `select` and `split` all start from this.
+
+Each selector of a list is tried on every element. For speed, those that have something in common are therefore grouped
+behind one test that few elements pass, as in `[role]:is([role=menu], [role=menubar])`, here and in the other modules.
+"""
 
 import re
 from html import escape
@@ -21,8 +25,8 @@ _MAX_EMBEDDING_DEPTH = 20
 _STRUCK = Style(
     re.compile("line-through"),
     re.compile(r"text-decoration(-line)?\s*:\s*(none|underline)"),
-    "s, del, strike, .strike, .strikethrough, .strike-through, .line-through, .text-decoration-line-through, "
-    ".durchgestrichen",
+    "s, del, strike, .durchgestrichen, [class*=strike i]:is(.strike, .strikethrough, .strike-through), "
+    "[class*=line-through i]:is(.line-through, .text-decoration-line-through)",
 )
 _HIDDEN = Style(
     re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0[a-z]*\s*(?:[;!]|$)"),
