@@ -10,7 +10,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin
@@ -23,9 +23,12 @@ from engine.text.numbers import DIGITS, Form, Number, find_numbers, scale_at
 # Scripts without spaces are compared character by character.
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _SMALL_DIGITS = "¹²³⁰⁴-⁹₀-₉"
-_WORD = re.compile(rf"([^\W\d_{_UNSPACED}{_SMALL_DIGITS}]+|{DIGITS}|[{_SMALL_DIGITS}]+|[€$£%§+@&{_UNSPACED}])")
+# Ruling out a space at once is faster than trying each kind of word on it.
+_WORD = re.compile(rf"(?=[^ ])([^\W\d_{_UNSPACED}{_SMALL_DIGITS}]+|{DIGITS}|[{_SMALL_DIGITS}]+|[€$£%§+@&{_UNSPACED}])")
 # These patterns start with a literal character and only then look behind it, which makes the search much faster.
-_LINK_OPENING = re.compile(r"(?:!\[|\[(?<!\\\[))(?=(?:[^\[\]\\]++|\\.|\[[^\[\]]*\])*+\]\()")
+_LINK_TEXT = r"(?=(?:[^\[\]\\]++|\\.|\[[^\[\]]*\])*+\]\()"
+_LINK_OPENING = re.compile(rf"\[(?<!\\\[){_LINK_TEXT}")
+_IMAGE_OR_LINK_OPENING = re.compile(rf"(?:!\[|\[(?<!\\\[)){_LINK_TEXT}")
 _LINK_TARGET = re.compile(r"""\]\((?:<([^<>\n]*)>|((?:[^\s()<>]++|\([^\s()]*\))*))(?: "[^"\n]*")?\)""")
 # A star on its own is text, as in trans* and A*-Suche.
 _EMPHASIS = re.compile(r"\*(?<![\w*\\]\*)(?=[^\s*])((?:[^*\n]|(?<=\w)\*(?=\w))+)(?<![\s\\])\*(?!\w)")
@@ -41,7 +44,7 @@ _WRAPPED_LINE = re.compile(
     r"|(?:(?<=\b(?:nicht|keine)\n)|(?<=\b(?:kein|ohne)\n)|(?<=\bkeine[mnrs]\n)|(?<=\bnot\n)|(?<= no\n))(?=\w))"
 )
 """A line break within a sentence, which a PDF or the page's source has there. It must not hide a "nicht"."""
-_FIRST_LINK = 0xF0000
+_FIRST_LINK, _LAST_LINK = 0xF0000, 0x10FFFD
 """A link's target is replaced by one private-use character, which is no word and says which target stood there."""
 _LINK = re.compile("[\U000f0000-\U0010fffd]")
 _TAIL = re.compile(r"[^\w\s|]*")
@@ -79,7 +82,12 @@ def unmarked(markdown: str) -> str:
     """Return Markdown as plain text, without emphasis, link targets and escapes."""
     if not _ANY_MARK.search(markdown):
         return unicodedata.normalize("NFC", markdown)
-    return _plain(_LINK_TARGET.sub("", _LINK_OPENING.sub("", markdown)))
+    return _plain(_LINK_TARGET.sub("", _without_openings(markdown)))
+
+
+def _without_openings(markdown: str) -> str:
+    """Remove the brackets that open links and images. Few texts have an image, and its pattern is much slower."""
+    return (_IMAGE_OR_LINK_OPENING if "![" in markdown else _LINK_OPENING).sub("", markdown)
 
 
 def _plain(markdown: str) -> str:
@@ -93,6 +101,12 @@ def _folded(words: Sequence[str]) -> list[str]:
     return _BEFORE_A_NUMBER.sub("\0#", joined).split("\0")[1 : len(words) + 1]
 
 
+@lru_cache(maxsize=16)
+def _letters_of(phrase: str) -> str:
+    """A quote is looked for in several pieces of a page, one after the other."""
+    return "".join(_folded(_WORD.findall(phrase)))
+
+
 class _Words:
     """A searchable text. It is split into `pieces`, of which every second one is a word."""
 
@@ -104,7 +118,7 @@ class _Words:
 
     def find(self, phrase: str) -> Iterator[tuple[int, int]]:
         """Yield the slices of `pieces` that match the phrase."""
-        wanted, at = "".join(_folded(_WORD.findall(phrase))), -1
+        wanted, at = _letters_of(phrase), -1
         while wanted and (at := self._letters.find(wanted, at + 1)) >= 0:
             first, last = bisect_right(self._starts, at) - 1, bisect_right(self._starts, at + len(wanted)) - 1
             if (self._starts[first], self._starts[last]) == (at, at + len(wanted)):
@@ -115,8 +129,11 @@ def _may_say(text: str, phrase: str) -> bool:
     """Return False if the text lacks the phrase's row of ASCII letters. That is much faster than cutting it up."""
     if not unicodedata.is_normalized("NFKC", text) or not unicodedata.is_normalized("NFKC", phrase):
         return True
-    letters, wanted = (one.casefold().encode("ascii", "ignore").translate(None, _OTHER_BYTES) for one in (text, phrase))
-    return wanted in letters
+    return _ascii_letters(phrase) in _ascii_letters(text)
+
+
+def _ascii_letters(text: str) -> bytes:
+    return text.casefold().encode("ascii", "ignore").translate(None, _OTHER_BYTES)
 
 
 def says(text: str, phrase: str) -> bool:
@@ -143,7 +160,7 @@ class _Part:
         self.url, self.links, self._markdown = url, list[str](), markdown
         # A page's styles can separate words that its HTML joins, as in <b>Leitung</b>Ada Muster
         spaced = _JOINED_WORDS.sub(r" \g<0>", _BLOCK_MARKS.sub("\n", _LINK.sub("", f"\n{markdown}"))[1:])
-        self.text = _WRAPPED_LINE.sub(" ", _plain(_LINK_TARGET.sub(self._link, _LINK_OPENING.sub("", spaced))))
+        self.text = _WRAPPED_LINE.sub(" ", _plain(_LINK_TARGET.sub(self._link, _without_openings(spaced))))
         if skip_interruptions:
             self.text = _INTERRUPTION.sub(" ", self.text)
         self._budget = len(self.text)
@@ -162,8 +179,9 @@ class _Part:
         return _Part(self._markdown, self.url, skip_interruptions=True) if _INTERRUPTION.search(self.text) else self
 
     def _link(self, target: re.Match[str]) -> str:
+        code = _FIRST_LINK + len(self.links)
         self.links.append(target[1] or target[2] or "")
-        return chr(min(_FIRST_LINK + len(self.links) - 1, 0x10FFFD))
+        return chr(code if code < _LAST_LINK else _LAST_LINK)
 
     def find(self, quote: str) -> Iterator[Passage]:
         """Yield each place of a quote. The whole page is searched only if the lines with its longest word lack it."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _ENDING = re.compile(r"(?<=[^\W\d]{4})(?:e[mnrs]?|[ns])$")
@@ -23,13 +24,15 @@ class Phrase:
 
     def may_be_in(self, text: str) -> bool:
         """Return False if the text lacks one of the words. This is much faster than `spans`."""
-        lowered = _lower(text)
-        return bool(self._stems) and self.key in lowered and all(stem in lowered for stem in self._stems)
+        return self._has_stems(_lower(text))
+
+    def _has_stems(self, lowered: str) -> bool:
+        return bool(self._stems) and self.key in lowered and all(map(lowered.__contains__, self._stems))
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        if not self.may_be_in(text):
-            return
         lowered, start = _lower(text), -1
+        if not self._has_stems(lowered):
+            return
         while (start := lowered.find(self._stems[0], start + 1)) >= 0:
             if not _INSIDE_A_WORD.match(lowered, start) and (end := self._end_of_match(lowered, start)):
                 yield start, end
@@ -45,13 +48,17 @@ class Phrase:
 
     def lines_of(self, text: str) -> Iterator[tuple[int, int]]:
         """Yield the spans of the lines that may have the phrase."""
-        lowered, end = _lower(text), 0
+        lowered, end = _lower_page(text), 0
         while self.key and (found := lowered.find(self.key, end)) >= 0:
             start, end = lowered.rfind("\n", 0, found) + 1, lowered.find("\n", found) % (len(lowered) + 1)
-            if all(stem in lowered[start:end] for stem in self._stems):
+            if self._has_stems(lowered[start:end]):
                 yield start, end
 
 
 def _lower(text: str) -> str:
     """Return the text in lower case, with each letter in its place. Only İ would become two."""
     return text.replace("İ", "i").lower()
+
+
+_lower_page = lru_cache(maxsize=1)(_lower)
+"""Each value of a page is looked for in the same text."""

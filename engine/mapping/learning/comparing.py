@@ -14,7 +14,12 @@ _PLACEHOLDER = re.compile(
     r"(?i)\W*(?:k\.? ?a|n\W?a|n\. ?n|tb[acd]|none|null|unknown|unbekannt|entfällt|folgt|(?:noch )?offen|keine?"
     r"|keine angaben?|(?:noch )?nicht \w+|not (?:yet )?(?:available|specified|applicable|known|given))?\W*"
 )
-_MARKS = {"(": r"[()\[\]]", ",": r"[,;|/·•]", ":": r":\s|\s[–—-]\s", "@": r"@|://"}
+_MARKS = {
+    "(": re.compile(r"[()\[\]]"),
+    ",": re.compile(r"[,;|/·•]"),
+    ":": re.compile(r":\s|\s[–—-]\s"),
+    "@": re.compile(r"@|://"),
+}
 
 
 @lru_cache(maxsize=2048)
@@ -59,7 +64,7 @@ def marks_of(value: FieldValue, field: Field) -> set[str]:
     marks = set()
     for entry in value if field.type == "list" else [value]:
         marks.add("a" * any(map(str.isalpha, entry)) + "1" * any(map(str.isdigit, entry)))
-        marks |= {mark for mark, pattern in _MARKS.items() if re.search(pattern, entry)}
+        marks |= {mark for mark, pattern in _MARKS.items() if pattern.search(entry)}
     return marks
 
 

@@ -102,9 +102,9 @@ class FieldReader:
         return [locator for locator, reading in readings if reading and are_same(reading.value, value, self.field)]
 
     def spots_at(self, place: Place) -> list[Spot]:
-        if place not in self._spots:
-            self._spots[place] = spots_at(place, self._page)
-        return self._spots[place]
+        if (spots := self._spots.get(place)) is None:
+            spots = self._spots[place] = spots_at(place, self._page)
+        return spots
 
     @cached_property
     def _lines(self) -> list[range]:
@@ -117,11 +117,11 @@ class FieldReader:
         if locator.index != ALL:
             spots = [spots[locator.index]]
         # Most locators of a field reach the same text in different ways.
-        key = (*(spot.text for spot in spots), locator.cut)
+        key = (locator.cut, *[spot.text for spot in spots])
         if key not in self._values or locator.takes_link:
             is_whole = locator.index == ALL
             self._values[key] = self._all_of(spots, locator) if is_whole else self._value_in(spots[0], locator)
-        return None if self._values[key] is None else Reading(self._values[key], spots)
+        return None if (value := self._values[key]) is None else Reading(value, spots)
 
     def _all_of(self, spots: Sequence[Spot], locator: Locator) -> FieldValue:
         separator = _SEPARATORS.get(locator.separator)
@@ -205,10 +205,14 @@ def _between(text: str, before: str, after: str) -> str:
     """Return the text between two delimiters. It is empty unless each occurs exactly once."""
     for delimiter, side in ((before, 1), (after, 0)):
         if delimiter:
-            pattern = r"\b" * delimiter[0].isalnum() + re.escape(delimiter) + r"\b" * delimiter[-1].isalnum()
-            pieces = re.split(pattern, text)
+            pieces = _pattern_of(delimiter).split(text)
             text = pieces[side] if len(pieces) == 2 else ""
     return trimmed(text)
+
+
+@lru_cache(maxsize=1024)
+def _pattern_of(delimiter: str) -> re.Pattern[str]:
+    return re.compile(r"\b" * delimiter[0].isalnum() + re.escape(delimiter) + r"\b" * delimiter[-1].isalnum())
 
 
 def _cuts(text: str, value: str) -> Iterator[tuple[str, str]]:

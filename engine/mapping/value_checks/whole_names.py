@@ -11,7 +11,7 @@ from engine.text.names import find_names, locate_names
 from engine.text.words import is_stop_word, word_list
 
 ORGANISATION = re.compile(
-    r"(?i:\w*(?:universität|hochschule|institut|zentrum|ministerium|(?<!ges)amt|anstalt|agentur|akademie|stiftung"
+    r"(?i:\b\w*(?:universität|hochschule|institut|zentrum|ministerium|(?<!ges)amt|anstalt|agentur|akademie|stiftung"
     r"|gesellschaft|gemeinschaft|verein|verband|fakultät|fachbereich|fachgebiet|lehrstuhl|professur|abteilung|referat"
     r"|klinik(?:um)?|bibliothek|museum|archiv|kommission)(?:e?s)?\b"
     r"|\b(?:university|college|institute|cent(?:er|re)|ministry|department|faculty|school|academy|foundation|society"

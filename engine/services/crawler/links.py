@@ -117,20 +117,27 @@ def _ids(tree: LexborHTMLParser, selector: str) -> set[int]:
 def menu_entries(tree: LexborHTMLParser) -> set[int]:
     """Return the `mem_id` of each link that stands in a menu."""
     named = [node for node in tree.css(_NAMED_MENU) if _names_a_menu(f"{node.id} {node.attrs.get('class')}")]
-    entries = set[int]()
+    entries, settled = set[int](), set[int]()
     for node in (*tree.css(_MENU), *named, *tree.css(f"{HEADER_OR_FOOTER} ul")):
         if node.tag in ("html", "body"):
+            continue
+        # Most of these elements are the items of a menu that is already known, and need no search of their own.
+        if (parent := node.parent) is not None and parent.mem_id in settled:
+            settled.add(node.mem_id)
             continue
         inside = node.css("a")
         if len(inside) < _MIN_MENU and node.tag != "nav":
             continue
         ids = {link.mem_id for link in inside}
-        # It may lie in a menu that is already known.
-        if ids <= entries or node.css_first("main, article, h1:not(:has(a))"):
+        if ids <= entries:
+            settled.add(node.mem_id)
+            continue
+        if node.css_first("main, article, h1:not(:has(a))"):
             continue
         # A wrapper around the content can have such a name too, but a menu is links and little else.
         if node.tag == "nav" or _is_mostly_links(node, inside):
             entries |= ids
+            settled.add(node.mem_id)
     return entries and entries - _ids(tree, "article a")
 
 

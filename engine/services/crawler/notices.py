@@ -265,7 +265,7 @@ def _notice_in_labels(labels: list[str], other_words: int) -> Message | None:
         if _STATUS_CODE.fullmatch(label):
             return ERROR
         for notice, phrases in _PHRASES.items():
-            rest, found = re.subn(rf"\w*(?:{phrases})\w*", "", label)
+            rest, found = re.subn(rf"\b\w*(?:{phrases})\w*", "", label)
             if found and len(re.findall(r"\w+", rest)) <= other_words:
                 return notice
     return None

@@ -41,7 +41,7 @@ _BLOCK_TAGS = frozenset((*BLOCKS.split(", "), "body", "option"))
 _UNSEEN_TAGS = frozenset(("script", "style", "template", "textarea"))
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _CONTENT = "main, [role=main], h1"
-_SOFT_HYPHENS = ("\u00ad".encode(), b"&shy;", b"&#173;")
+_SOFT_HYPHEN, _SOFT_HYPHEN_ENTITY = "\u00ad".encode(), re.compile(rb"&(?:shy|#173);")
 _MAX_LINE, _MAX_BYLINE, _MAX_AUTHOR_BOX, _MAX_HEADING, _MAX_SIBLINGS = 300, 140, 700, 80, 30
 
 
@@ -134,9 +134,9 @@ class PageLayout:
     def __init__(self, html: str | bytes) -> None:
         """Bytes are UTF-8, which is also what the parser works on."""
         html = html.encode(errors="ignore") if isinstance(html, str) else html
-        for hyphen in _SOFT_HYPHENS:
-            html = html.replace(hyphen, b"")
-        self.tree = LexborHTMLParser(html)
+        if _SOFT_HYPHEN[-1] in html:  # One byte is found much faster than two.
+            html = html.replace(_SOFT_HYPHEN, b"")
+        self.tree = LexborHTMLParser(_SOFT_HYPHEN_ENTITY.sub(b"", html))
         self._found: dict[str, list[LexborNode]] = {}
 
     def places(self, phrase: Phrase) -> Iterator[Place]:
@@ -188,7 +188,8 @@ class PageLayout:
 
     def _elements_with(self, word: str) -> list[LexborNode]:
         if word not in self._found:
-            nodes = self.tree.body.css(f':lexbor-contains("{word}" i)') if word and self.tree.body else []
+            selector = f':not(script):lexbor-contains("{word}" i)'  # Scripts are long, and so are not even searched.
+            nodes = self.tree.body.css(selector) if word and self.tree.body else []
             self._found[word] = [node for node in nodes if node.tag not in _UNSEEN_TAGS]
         return self._found[word]
 
@@ -232,17 +233,19 @@ class PageLayout:
     def _is_teaser(self, ancestors: list[LexborNode], names: list[str]) -> bool:
         """Return True if the innermost of these elements lies in a box that is about another page."""
         in_sidebar = any(
-            (node.tag == "aside" or _SIDEBAR_NAME.search(name)) and self.is_beside_content(node)
+            (node.tag == "aside" or (name and _SIDEBAR_NAME.search(name))) and self.is_beside_content(node)
             for node, name in zip(ancestors, names, strict=True)
         )
-        headings = [(heading, _text(heading)[:_MAX_HEADING]) for heading in _headings_above(ancestors)]
+        headings = [(heading, _text(heading)[:_MAX_HEADING]) for heading in _headings_above(ancestors, names)]
         if any(_OTHER_PAGES.match(text) or (in_sidebar and _NEWS.match(text)) for _, text in headings):
             return True
         if any(
-            _FACTS.search(text) and len(text.split()) <= 3 and not one.css_first("a[href]") for one, text in headings
+            len(text.split()) <= 3 and _FACTS.search(text) and not one.css_first("a[href]") for one, text in headings
         ):
             return False
         for node, name in zip(ancestors, names, strict=True):
+            if not name and node.tag not in ("article", "aside"):
+                continue
             if _FACTS.search(name) and not node.css_first(_CONTENT):
                 return False
             is_card = node.tag in ("article", "aside") or _TEASER_NAME.search(name)
@@ -287,7 +290,8 @@ def _block_of(node: LexborNode) -> LexborNode:
 
 def _names(node: LexborNode) -> str:
     """Return an element's classes, id and roles, or nothing if none of them says anything about a region."""
-    attributes = node.attributes
+    if not (attributes := node.attributes):
+        return ""
     return _if_telling(" ".join([attributes[key] or "" for key in attributes if key in _NAMING_ATTRIBUTES]))
 
 
@@ -340,11 +344,11 @@ def _as_heading(node: LexborNode) -> LexborNode | None:
     return node if node.tag in _HEADINGS else None
 
 
-def _headings_above(ancestors: list[LexborNode]) -> Iterator[LexborNode]:
+def _headings_above(ancestors: list[LexborNode], names: list[str]) -> Iterator[LexborNode]:
     """Yield the headings of the sections in which the innermost element lies, from the nearest outwards."""
     level = "h7"
-    for node in ancestors:
-        if node.tag in ("main", "aside") or _RELATED_NAME.search(_names(node)):
+    for node, name in zip(ancestors, names, strict=True):
+        if node.tag in ("main", "aside") or _RELATED_NAME.search(name):
             return
         level = min(level, node.tag or "") if node.tag in _HEADINGS else level
         for sibling in islice(_earlier_siblings(node), _MAX_SIBLINGS):
