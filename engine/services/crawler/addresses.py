@@ -21,7 +21,9 @@ _INDEX = re.compile(r"/(index\.(html?|php))?$")
 _PASSWORD = re.compile(r"(?<=://)[^/?#]*@")
 # Most links have these plain forms, and parsing them all with urllib would slow a crawl down.
 _PLAIN_ORIGIN = re.compile(r"https?://(?P<host>[a-z0-9.-]+)(?::\d+)?(?=[/?#]|\Z)", re.ASCII)
-_PLAIN_REST = r"(?P<path>/[^\s\x00-\x1f#;?]*)?(?:\?[^\s\x00-\x1f#]+)?"
+_BLANK = r"\x00-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+"""Control characters and white space. A set that lists them is matched faster than one that names their class."""
+_PLAIN_REST = rf"(?P<path>/[^{_BLANK}#;?]*)?(?:\?[^{_BLANK}#]+)?"
 _PLAIN_LINK = re.compile(rf"(?P<url>(?P<origin>{_PLAIN_ORIGIN.pattern})?{_PLAIN_REST})(?:#.*)?")
 
 

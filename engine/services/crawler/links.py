@@ -81,7 +81,8 @@ def rewrite(tree: LexborHTMLParser, url: str, base: str) -> list[Link]:
         if in_menu or (href[:1] == "#" and _SKIP_LINK.match(label)):
             node.remove(recursive=False)
         elif is_new and is_wanted and target.is_showable and not _leads_back(target.url, url, is_own):
-            _set_target(node, attributes, shown_url(target.url) + "".join(href.partition("#")[1:]), label)
+            fragment = href[href.index("#") :] if "#" in href else ""
+            _set_target(node, attributes, shown_url(target.url) + fragment, label)
         else:
             _unlink(node)
     frames = [Link(_target(base, node.attributes["src"] or "").url, "", True) for node in tree.css("frame[src]")]
@@ -117,7 +118,7 @@ def _ids(tree: LexborHTMLParser, selector: str) -> set[int]:
 def menu_entries(tree: LexborHTMLParser) -> set[int]:
     """Return the `mem_id` of each link that stands in a menu."""
     named = [node for node in tree.css(_NAMED_MENU) if _names_a_menu(f"{node.id} {node.attrs.get('class')}")]
-    entries, settled = set[int](), set[int]()
+    entries, settled = set[int](), set[int]()  # An element is settled once all its links are among the entries.
     for node in (*tree.css(_MENU), *named, *tree.css(f"{HEADER_OR_FOOTER} ul")):
         if node.tag in ("html", "body"):
             continue
@@ -167,6 +168,7 @@ def _leads_back(target: str, url: str, is_own: bool) -> bool:
 
 @lru_cache(maxsize=1)
 def _bare_address(url: str) -> str:
+    """Return a page's site and path. Each of its links asks for them."""
     return f"{site_of(url)}{path_of(url)}"
 
 

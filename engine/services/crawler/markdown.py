@@ -19,7 +19,8 @@ _OPTIONS = ConversionOptions(
     preprocessing=PreprocessingOptions(enabled=False),
     extract_metadata=False,
     compact_tables=True,
-    hidden_content="reachable",  # Closed tabs and accordions hold facts.
+    # Closed tabs and accordions hold facts. "all" is slower, and adds only elements that are removed before.
+    hidden_content="reachable",
     bullets="-",
     highlight_style="none",
     include_blockquote_citations=False,
