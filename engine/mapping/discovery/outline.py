@@ -19,11 +19,11 @@ from engine.services.crawler.page import Page
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _TITLES = "h2, h3, h4, h5, [class*=title i], [class*=titel i], strong, b, td"
 _BREADCRUMBS = (
-    ":is([class*=breadcrumb i], [id*=breadcrumb i], [aria-label*=breadcrumb i], [class*=rootline i], "
+    "*:is([class*=breadcrumb i], [id*=breadcrumb i], [aria-label*=breadcrumb i], [class*=rootline i], "
     "[class*=brotkr i], [class*=crumbs i]):not(body, html, :has(h1))"
 )
-_PAGER = ":is([class*=pagin i], [class*=pager i], [class*=browse i], [aria-label*=pagin i]) a"
-_ASIDE = ":is(aside, [role=complementary], [class*=related i], .sidebar, #sidebar):not(:has(h1))"
+_PAGER = "*:is([class*=pagin i], [class*=pager i], [class*=browse i], [aria-label*=pagin i]) a"
+_ASIDE = "*:is(aside, [role=complementary], [class*=related i], .sidebar, #sidebar):not(:has(h1))"
 _ARTICLE_TYPE = re.compile(r'"@type"\s*:\s*"(NewsArticle|BlogPosting|PressRelease)"')
 _MAX_CARD, _MAX_LABEL, _MAX_TEXT, _MAX_LINKS = 700, 200, 20_000, 5000
 
@@ -126,9 +126,9 @@ class _Body:
 
     def _main_heading(self, label: str, site_name: str) -> LexborNode | None:
         """Return the page's own heading. On some sites the h1 is that of the whole site, or of the list above."""
-        around = self._ids(f":is({HEADER_OR_FOOTER}, nav, {_ASIDE}) :is(h1, h2, h3)")
+        around = self._ids(f"*:is({HEADER_OR_FOOTER}, nav, {_ASIDE}) :is(h1, h2, h3)")
         repeats_label = [node for node in self._tree.css(":is(h1, h2, h3):not(:has(a))") if words(node) == label]
-        others = (node for one in (":is(main, article) h1", "h1", "h2:not(:has(a))") for node in self._tree.css(one))
+        others = (node for one in ("*:is(main, article) h1", "h1", "h2:not(:has(a))") for node in self._tree.css(one))
         own = (node for node in (*repeats_label, *others) if node.mem_id not in around)
         return next((node for node in own if words(node) not in ("", site_name)), None)
 

@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 from engine.mapping.crawled_page import PagePart
 from engine.mapping.extractors.local import LocalExtractor
 from engine.mapping.fields import Field
+from engine.services.crawler.css import with_stars
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -24,9 +25,9 @@ class SelectExtractor(LocalExtractor):
     def candidates(self, field: Field, part: PagePart) -> Iterator[tuple[str, str]]:
         if not field.select or not (document := self._page.document(part)):
             return
-        nodes = document.tree.css(field.select)
+        nodes = document.tree.css(with_stars(field.select))
         if len(nodes) > 1 and field.type != "list":  # What is visible comes before what is in a closed panel.
-            hidden = {node.mem_id for node in document.tree.css(f"{_HIDDEN}, :is({_HIDDEN}) *")}
+            hidden = {node.mem_id for node in document.tree.css(f"{_HIDDEN}, *:is({_HIDDEN}) *")}
             nodes.sort(key=lambda node: node.mem_id in hidden)
         for node in nodes:
             text = _text_of(node, field, document.tree, part["url"])

@@ -22,9 +22,9 @@ from engine.services.crawler.page import Link
 _MENU = "nav, [role]:is([role=navigation], [role=menu], [role=menubar])"
 _NAMED_MENU = ", ".join(f"[{name}]:is([{name}*=nav i], [{name}*=menu i])" for name in ("id", "class"))
 _MENU_NAME = re.compile(r"(\b|_|main|sub|top|meta|side|foot|head)(nav|navi|navigation|navbar|menue?)(\b|_|\d)", re.I)
-HEADER_OR_FOOTER = ":is(header, footer, [role=banner], [role=contentinfo], #header, #footer):not(main *, article *)"
+HEADER_OR_FOOTER = "*:is(header, footer, [role=banner], [role=contentinfo], #header, #footer):not(main *, article *)"
 _BREADCRUMBS = (
-    ":is([class*=breadcrumb i], [id*=breadcrumb i], [aria-label*=breadcrumb i], [class*=rootline i]) a, "
+    "*:is([class*=breadcrumb i], [id*=breadcrumb i], [aria-label*=breadcrumb i], [class*=rootline i]) a, "
     "a[aria-current], li:is(.active, .current) > a"
 )
 _SKIP_LINK = re.compile(

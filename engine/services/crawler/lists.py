@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from engine.services.crawler import visible
 from engine.services.crawler.addresses import is_web_url, resolve_url, without_tracking
+from engine.services.crawler.css import with_stars
 from engine.services.crawler.links import base_of, words
 from engine.services.crawler.markdown import from_html
 from engine.services.crawler.reservations import as_meta_tag
@@ -32,12 +33,12 @@ class ListPage:
 
     def links(self, selector: str) -> Iterator[tuple[str, str]]:
         """Yield each match's URL and title. For a match that is not a link, its heading's or first link counts."""
-        for node in self._tree.css(selector):
+        for node in self._tree.css(with_stars(selector)):
             if found := self._link(node):
                 yield found
 
     def entries(self, selector: str) -> Iterator[ListEntry]:
-        for node in self._tree.css(selector):
+        for node in self._tree.css(with_stars(selector)):
             html = f'{self._mark}<base href="{escape(self._base)}">{_standalone_html(node)}'
             heading = node.css_first(_HEADING) or node.css_first("td, a")
             if text := from_html(html, self._url).text:

@@ -12,6 +12,7 @@ from engine.core.messages import as_message
 from engine.services.crawler import clutter, frames, links, notices, reservations, tables, visible
 from engine.services.crawler.addresses import is_web_url, resolve_url, shown_url
 from engine.services.crawler.canonical import canonical_of
+from engine.services.crawler.css import with_stars
 from engine.services.crawler.page import Document, Signs
 from engine.services.crawler.problems import Problem, ProblemError
 
@@ -41,7 +42,7 @@ _STUB_LENGTH = 500
 def from_html(html: str, url: str, ignore: Sequence[str] = ()) -> Document:
     """Convert a page, leaving out what the CSS selectors in `ignore` match. Raises ProblemError."""
     tree = visible.parse(html)
-    for node in [node for selector in ignore for node in tree.css(selector) if node.tag != "html"]:
+    for node in [node for selector in ignore for node in tree.css(with_stars(selector)) if node.tag != "html"]:
         node.remove(recursive=False)
     base = links.base_of(tree, url)
     heading = tree.css_first("head > title") or tree.css_first("h1")

@@ -2,7 +2,7 @@
 
 Each selector of a list is tried on every element. For speed, those that have something in common are therefore grouped
 behind one test that few elements pass, as in `[role]:is([role=menu], [role=menubar])`, here and in the other modules.
-Group only the last part of a selector: Lexbor finds for `:is(p, dd) a` only the links that are direct children.
+A group that stands before a space needs a star, as `css.py` explains.
 """
 
 import re
