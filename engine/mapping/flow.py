@@ -1,5 +1,6 @@
 """The mapping flow: pages become profiles, which stay live while they are refreshed."""
 
+import asyncio
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -21,6 +22,9 @@ from engine.mapping.reviewed_values import reviewed_values
 
 if TYPE_CHECKING:
     from engine.mapping.merging.upkeep import Upkeep
+
+_SECONDS_FOR_AUDIT_TO_ASK = 0.05
+"""The upkeep waits this long, and then runs while the model answers."""
 
 
 class MappingFlow(Flow):
@@ -78,7 +82,9 @@ class MappingFlow(Flow):
         if learns_layouts(ctx):
             from engine.mapping.learning import closing_audit
 
-            closing_audit.run(ctx)
+            if closing_audit.is_due(ctx):
+                closing_audit.run(ctx)
+                await asyncio.sleep(_SECONDS_FOR_AUDIT_TO_ASK)
         if _upkeep(ctx).is_due(ctx):
             await _upkeep(ctx).run(ctx)
 

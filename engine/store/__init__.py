@@ -1,6 +1,6 @@
 """The record of everything: SQLite, its migrations and the event log."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from pathlib import Path
 
 from engine.base.clock import Clock
@@ -29,6 +29,10 @@ class Store:
 
     def transaction(self, *, durable: bool = False) -> AbstractContextManager[None]:
         return self.db.transaction(durable=durable)
+
+    def shared_transaction(self, *, durable: bool = False) -> AbstractAsyncContextManager[None]:
+        """Return a transaction whose commit is shared with the items that run next. See `Transactions.shared`."""
+        return self.db.transactions.shared(durable=durable)
 
     def close(self) -> None:
         self.db.connection.close()

@@ -39,8 +39,8 @@ def together(*tasks):
     return asyncio.run(run())
 
 
-async def write(store, name, *, then=None, durable=False):
-    async with store.db.transactions.shared(durable=durable):
+async def write(store, name, *, then=None):
+    async with store.shared_transaction():
         store.events.add(name)
         if then:
             then()

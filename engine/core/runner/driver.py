@@ -115,9 +115,9 @@ class Driver:
 
     async def _store_send(self, ctx: Context, item: Item, stage: Stage, outcome: Outcome | None) -> Item:
         """Store what became of a send. If a crash cannot make that unclear, it shares the next send's commit."""
-        unsaved, transactions = UnsavedChanges(), ctx.store.db.transactions
+        unsaved = UnsavedChanges()
         can_share = isinstance(outcome, Done) and ctx.adapter and ctx.adapter.is_local and not item.amendment.kind
-        async with transactions.shared(durable=True) if can_share else nullcontext():
+        async with ctx.store.shared_transaction(durable=True) if can_share else nullcontext():
             with ctx.store.transaction():
                 item, outcome = _after_outward_step(ctx, item, outcome)
                 item = unsaved.store(self._apply(ctx, unsaved, item, stage, outcome))
@@ -144,7 +144,7 @@ class Driver:
         except BaseException:
             unsaved.store(item)  # An engine that is stopped keeps the steps that were done.
             raise
-        async with ctx.store.db.transactions.shared(durable=False):
+        async with ctx.store.shared_transaction():
             return unsaved.store(item)
 
     def _apply(self, ctx: Context, unsaved: UnsavedChanges, item: Item, stage: Stage, outcome: Outcome | None) -> Item:

@@ -226,6 +226,7 @@ class Runner:
                 times.append(due_at)
                 if due_at <= ctx.now():
                     self._jobs.start(f"flow/{flow.name}", flow.do_background_work(ctx))
+                    self.wake()  # The items that it wakes should not wait for its end.
         return times
 
     def _start_imports(self) -> None:

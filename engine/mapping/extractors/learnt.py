@@ -75,7 +75,7 @@ class _Wave:
         free = [request for request in self._learnable if not self._must_be_asked(request)]
         teaching = (Obstacle.UNTRAINED, Obstacle.UNUSUAL, Obstacle.SURPRISE)
         async with gate.turn(lambda: any(self._locate(request).obstacle in teaching for request in free)):
-            with self._ctx.store.transaction():
+            async with self._ctx.store.shared_transaction():
                 locations = {request.name: self._locate(request) for request in free}
                 audits = self._begin_audits(locations)
                 taken = [] if audits.keys() & locations.keys() else free

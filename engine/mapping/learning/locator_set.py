@@ -161,9 +161,10 @@ class LocatorSet:
         return not self.active or any(record.misses for record in self.active)
 
     def locate(self, reader: FieldReader) -> Location:
-        if not (active := self.active):
+        in_use = self.in_use
+        if not (active := [record for record in in_use if record.status is Status.ACTIVE]):
             return Location(obstacle=Obstacle.UNTRAINED)
-        readings = [reading for record in self.in_use if (reading := reader.read(record.locator))]
+        readings = [reading for record in in_use if (reading := reader.read(record.locator))]
         if not readings and self.is_optional:
             return Location(obstacle=Obstacle.ABSENT)
         giving = sorted((one.locator for one in active if reader.read(one.locator)), key=_rank)

@@ -141,8 +141,8 @@ async def record_page(ctx: Context, item: Item, asked: str, page: Page, open: Op
     if identity:
         identity = await _checked_for_detour(ctx, item, identity, open)
         await _follow_moved_primary(ctx, item, identity, open, has_scripts=has_scripts)
-    # Nothing is awaited from here on, so that of two items which arrive together, the second finds the first.
-    with ctx.store.transaction():
+    # Nothing is awaited inside, so that of two items which arrive together, the second finds the first.
+    async with ctx.store.shared_transaction():
         before, primary_id = identities.get(item.id), merges.primary_of(item.id)
         identities.set(item.id, identity)
         if primary_id != item.id:

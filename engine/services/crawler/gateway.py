@@ -76,7 +76,7 @@ class FetchGateway:
             return page
         validators = {name: value for name, value in response.headers.items() if name in ("etag", "last-modified")}
         document = self._with_known_html(response.document or Document(), stored)
-        with self._store.transaction():
+        async with self._store.shared_transaction():
             page = _with_headers(document.as_page(shown_url(response.url), self._pages), response)
             page = replace(page, content=response.content, content_type=response.headers.get("content-type", ""))
             if caller.item_id:
