@@ -19,6 +19,7 @@ from engine.mapping.merging.combination import members_of, shows, suppliers
 from engine.mapping.merging.groups import Group, Merges
 from engine.mapping.page_loss import PageLoss
 from engine.mapping.profile import TITLE_FIELDS, Entity, FormerId, Profile, ProfilePage, Value
+from engine.mapping.profile_stamps import item_stamps
 from engine.mapping.resolved_field import ResolvedField, resolve_fields
 from engine.mapping.state import PageCheck
 
@@ -144,7 +145,7 @@ def stamp(ctx: Context, pipeline_names: Iterable[str]) -> str:
             *(
                 [
                     ctx.playbook.pipelines[name].digest,
-                    ctx.store.items.live_stamp(ctx.playbook.name, name),
+                    item_stamps(ctx, name),
                     [entities.stamp(ctx.store) for entities in lists_of(ctx, name).values()],
                     *filter(None, [Merges(ctx.store.db).stamp(ctx.playbook.name, name)]),
                 ]

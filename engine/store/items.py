@@ -98,14 +98,6 @@ class Items:
         among = "seq IN (SELECT seq FROM items WHERE id IN (SELECT value FROM json_each(?)))"
         return self._load(f"WHERE {among} AND {where}", [to_json(ids), playbook, pipeline], upto="live_revision")
 
-    def live_stamp(self, playbook: str, pipeline: str) -> str:
-        """Return a value that changes whenever what `live` gives does."""
-        sql = """SELECT id, live_revision, source_digest,
-                 json_extract(state, '$.page_check.confirmed_at', '$.learning.wrong_fields',
-                              '$.learning.wrong_in_revision')
-                 FROM items WHERE playbook = ? AND pipeline = ? AND live_revision IS NOT NULL ORDER BY seq"""
-        return digest(self._db.execute(sql, [playbook, pipeline]).fetchall())
-
     def data_at(self, item_id: str, revision: int) -> Values:
         sql = "SELECT changes FROM revisions WHERE item_id = ? AND number <= ? ORDER BY number"
         data: dict[str, object] = {}
