@@ -80,3 +80,13 @@ def test_a_file_that_cannot_be_written_gives_a_message_and_loses_no_decision(ws)
     log.rmdir()
     ws.run()
     assert {"rejected", "platform_halted"} <= {event["event"] for event in ws.events()}
+
+
+def test_a_waiting_item_is_logged_once_although_a_reload_wakes_it(ws):
+    with shop(ws).running():
+        eventually(lambda: ws.files("pending"))
+        ws.change("- approve", "- approve: {rules: [{when: 'source.id == 99', then: reject}]}")
+        eventually(lambda: "Reloaded" in ws.output())
+        books(ws, 2)
+        eventually(lambda: "pending/: Woyzeck" in ws.output())
+    assert ws.output().count("pending/: Faust") == 1

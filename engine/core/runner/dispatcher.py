@@ -33,6 +33,8 @@ class Dispatcher:
         self._closing = False
         self._outage: str | None = None
         self._put_off: dict[str, str | None] = {}
+        self._pending: dict[str, tuple[int, int]] = {}
+        """The revision and review round with which each waiting item was logged. Items are woken without changing."""
         self._done, self._logged_at, self._last_done_at = 0, 0.0, 0.0
 
     def start_due(self, pipeline: Pipeline) -> None:
@@ -99,6 +101,7 @@ class Dispatcher:
             self._drafts_done.set()
 
     def _log_result(self, item: Item) -> None:
+        logged_as = self._pending.pop(item.id, None)
         if item.status in NEEDS_ATTENTION:
             log.warning(join_messages([f"{item.id} {item.status}:", item.reason]), extra={"item": True})
         elif item.waits_for == SERVICE and item.reason != self._outage:
@@ -121,10 +124,10 @@ class Dispatcher:
             )
             log.info(sent, extra={"item": True})
         elif item.waits_for == PERSON:
-            log.info(
-                Message("core.pending", "{id} waits in pending/: {title}", id=item.id, title=item.headline),
-                extra={"item": True},
-            )
+            self._pending[item.id] = item.revision, item.review.round
+            if self._pending[item.id] != logged_as:
+                waits = Message("core.pending", "{id} waits in pending/: {title}", id=item.id, title=item.headline)
+                log.info(waits, extra={"item": True})
         elif item.status == "rejected":
             log.info(
                 Message("core.rejected", "{id} rejected: {reason}", id=item.id, reason=item.reason),
