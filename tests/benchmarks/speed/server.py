@@ -38,14 +38,15 @@ def application(folder):
         """It quotes four lines from the second half of the text, so that the evidence has to be searched for."""
         asked_at.append(time.time())
         answer_at = asyncio.get_running_loop().time() + ANSWER_SECONDS
-        text = (await request.json())["messages"][-1]["content"].partition("</page>")[0]
+        question = (await request.json())["messages"][-1]["content"]
+        text, tokens = question.partition("</page>")[0], len(question) // 4
         lines = [line for line in text[len(text) // 2 :].split("\n")[1:] if len(line) > 12 and "](" not in line] or [
             text[-40:]
         ]
         quotes = {name: lines[index * len(lines) // 4].split()[:12] for index, name in enumerate(QUESTIONS)}
         reply = {name: {"quote": " ".join(words), "value": " ".join(words[:5])} for name, words in quotes.items()}
         message = {"role": "assistant", "content": json.dumps(reply)}
-        usage = {"prompt_tokens": len(text) // 4, "completion_tokens": 90, "total_tokens": len(text) // 4 + 90}
+        usage = {"prompt_tokens": tokens, "completion_tokens": 90, "total_tokens": tokens + 90}
         choices = [{"index": 0, "finish_reason": "stop", "message": message}]
         counts["calls"] += 1
         await asyncio.sleep(answer_at - asyncio.get_running_loop().time())
