@@ -31,7 +31,7 @@ from engine.store.calls import Call, Calls
 
 _RETRIES = RetryPolicy(first_delay=0.6, max_delay=60)
 _USUAL_ANSWER_TOKENS = 1000
-_SECONDS_FOR_NEXT_QUESTIONS = 0.05
+_SECONDS_FOR_NEXT_QUESTIONS = 0.1
 """Replies come in bursts. While questions wait, sending those is more urgent than checking the answers."""
 
 
