@@ -65,7 +65,7 @@ class Run:
     latest_playbook: Playbook | None = None
     """The version that the engine has loaded last. A step that began under an earlier one must not send."""
     sending: set[str] = field(default_factory=set)
-    """The items that hold an account just now. An engine that is told to stop lets them finish."""
+    """The items that hold an account, or are storing their send. An engine that is told to stop lets them finish."""
     begun: dict[str, Item] = field(default_factory=dict)
     """By id, the items as their outward step has stored them. This spares the runner reading them back."""
     readers: dict[str, "SourceReader"] = field(default_factory=dict)

@@ -88,16 +88,13 @@ class Queue:
         is_known = item_id in self.changing or self.ctx.store.queue_files.get(item_id)
         return not is_known and not self.folders.paths_of(item_id)
 
-    def write_later(self, item: Item) -> bool:
-        """Leave a finished item's first file to `write_done_files`. Returns False for any other item."""
-        if folder_for(item) != "done" or self.ctx.store.queue_files.get(item.id):
-            return False
-        self._done.append(item)
-        return True
-
     def write_after_steps(self, item: Item) -> Item | None:
-        """Like `sync`, for an item that has just been stored. It is not read back if it has had no file yet."""
-        if not item.in_work and (folder := folder_for(item)):
+        """Like `sync`, but quicker for an item's first file. That of a finished item is left to `write_done_files`."""
+        folder = folder_for(item)
+        if folder == "done" and not self.ctx.store.queue_files.get(item.id):
+            self._done.append(item)
+            return item
+        if folder and not item.in_work:
             with self.ctx.store.transaction():
                 self.create_folders()
                 if self._write_first_file(item, folder):

@@ -35,4 +35,5 @@ class Store:
         return self.db.transactions.shared(durable=durable)
 
     def close(self) -> None:
+        self.db.transactions.close()
         self.db.connection.close()

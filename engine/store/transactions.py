@@ -2,13 +2,28 @@
 
 import asyncio
 import sqlite3
+import threading
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext, suppress
+from weakref import WeakSet
+
+from engine.core.messages import Message
 
 _JOINED = nullcontext()
+_ROLLED_BACK = Message("store.rolled_back", "a write has failed, and the database has undone those before it")
 _LONGEST_SHARED_SECONDS = 0.05
-"""Other processes cannot write while a shared transaction is open."""
+"""No block joins a shared transaction after this time, since other processes cannot write while it is open."""
+
+
+class _OpenConnections(threading.local):
+    """A second connection of the same thread would wait for the write lock, and so block the loop that frees it."""
+
+    def __init__(self) -> None:
+        self.of_this_thread: WeakSet[Transactions] = WeakSet()
+
+
+_open = _OpenConnections()
 
 
 class _Group:
@@ -28,7 +43,16 @@ class Transactions:
         self._is_durable = False
         self._group: _Group | None = None
         """It is set between the blocks of a shared transaction, and not inside them."""
+        self._neighbours = _open.of_this_thread
+        for other in self._neighbours:
+            other.commit_shared()
+        self._neighbours.add(self)
         connection.execute("PRAGMA synchronous = NORMAL")
+
+    def close(self) -> None:
+        """Call this before the connection is closed."""
+        self.commit_shared()
+        self._neighbours.discard(self)
 
     def single(self, *, durable: bool) -> AbstractContextManager[None]:
         """Return a transaction that is committed when its block ends. An inner one joins the outer one."""
@@ -39,9 +63,10 @@ class Transactions:
         """Open a transaction that the tasks which run next can join. The block must not await anything.
 
         Leaving the block waits for the commit, which comes with the event loop's next turn at the latest. A block that
-        raises is rolled back alone. If the commit fails, every block raises its error.
+        raises is rolled back alone. If the commit fails, every block raises its error. Nothing is shared while the
+        thread has another connection, as when several playbooks are served.
         """
-        with _JOINED if self._is_in_block() else self._block(durable, shares=True):
+        with _JOINED if self._is_in_block() else self._block(durable, shares=len(self._neighbours) == 1):
             yield
         if group := self._group:
             await group.ended.wait()
@@ -96,7 +121,7 @@ class Transactions:
     def _commit(self, group: _Group | None) -> None:
         try:
             if group and not self._connection.in_transaction:
-                raise sqlite3.OperationalError("a write between the blocks of a shared transaction has failed")
+                raise sqlite3.OperationalError(_ROLLED_BACK)
             self._connection.commit()
         except BaseException as error:
             self._connection.rollback()

@@ -290,3 +290,13 @@ def test_a_renumbered_table_has_no_new_or_missing_record(ws, author):
     (pipeline,) = author.plan().pipelines
     assert pipeline.new_records == 0
     assert pipeline.missing == 0
+
+
+def test_a_later_pipeline_that_waits_for_review_leaves_the_send_times_alone(ws, author):
+    shop(ws, 3, steps=automatic())
+    ws.path.write_text(
+        f"{ws.path.read_text()}  reviewed:\n    source: {{records: [{{id: 1}}]}}\n    platforms: [outbox]\n"
+        "    steps: [{generate: {template: Heute Inventur}}, check, approve, publish]\n"
+    )
+    assert "not yet" not in author.plan_text()
+    assert author.plan_text().count("Faust") == 1

@@ -4,6 +4,7 @@ import asyncio
 import resource
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
 
 import pytest
 
@@ -145,3 +146,31 @@ def test_each_post_is_in_the_ledger_durably_before_it_goes_out_and_no_later_one_
 
     assert commits == [("FULL", posts_out) for posts_out in range(len(TITLES))]
     assert ws.published() == [f"Neu im Laden: {title}" for title in TITLES]
+
+
+def test_two_connections_of_one_thread_do_not_wait_for_each_other(store, stored, tmp_path):
+    async def open_another_and_write():
+        with closing(Store(tmp_path, Clock())) as other:
+            other.events.add("b")
+            await asyncio.gather(write(store, "c"), write(other, "d"), call(lambda: other.events.add("e")))
+
+    assert together(write(store, "a"), open_another_and_write()) == [None, None]
+    assert stored() == ["a", "b", "c", "d", "e"]
+
+
+def test_a_profile_that_is_stopped_while_it_waits_for_its_commit_has_its_next_refresh(campus):
+    ws = campus.playbook("title: {select: h1}")
+
+    with ws.open() as ctx:
+        runner = Runner(ctx, once=True)
+
+        def stop_at_approval(statement):
+            if statement.startswith("INSERT INTO events") and "'approved'" in statement:
+                runner.stop()
+                asyncio.current_task().cancel()
+
+        ctx.store.db.connection.set_trace_callback(stop_at_approval)
+        asyncio.run(runner.run())
+        (item,) = ctx.store.items.find(ws.name)
+
+    assert (item.status, item.due_at) == ("approved", ws.clock.now() + timedelta(days=30))

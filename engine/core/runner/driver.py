@@ -77,9 +77,9 @@ class Driver:
                     break
         except Conflict:
             return None
-        if item and self._leaves_done_files and self._queue.write_later(item):
-            return item
-        return self._queue.write_after_steps(item) if item else self._queue.sync(item_id)
+        if item and self._leaves_done_files:
+            return self._queue.write_after_steps(item)
+        return self._queue.sync(item_id)
 
     async def _step(self, item: Item) -> Item:
         pipeline = self._queue.ctx.playbook.pipelines[item.pipeline]
@@ -108,19 +108,21 @@ class Driver:
             item, ctx = followed, ctx.about(followed, stage)
             outcome = await _run(item, stage, ctx)
         if stage.kind.outward:
-            item = await self._store_send(ctx, item, stage, outcome)
-        else:
-            item = await self._go_on_through_quick_steps(ctx, item, stage, outcome)
-        return _refresh(ctx.about(item), item, may_start=False) if item.step is None else item
+            return await self._store_send(ctx, item, stage, outcome)
+        return await self._go_on_through_quick_steps(ctx, item, stage, outcome)
 
     async def _store_send(self, ctx: Context, item: Item, stage: Stage, outcome: Outcome | None) -> Item:
         """Store what became of a send. If a crash cannot make that unclear, it shares the next send's commit."""
         unsaved = UnsavedChanges()
         can_share = isinstance(outcome, Done) and ctx.adapter and ctx.adapter.is_local and not item.amendment.kind
-        async with ctx.store.shared_transaction(durable=True) if can_share else nullcontext():
-            with ctx.store.transaction():
-                item, outcome = _after_outward_step(ctx, item, outcome)
-                item = unsaved.store(self._apply(ctx, unsaved, item, stage, outcome))
+        ctx.run.sending.add(item.id)
+        try:
+            async with ctx.store.shared_transaction(durable=True) if can_share else nullcontext():
+                with ctx.store.transaction():
+                    item, outcome = _after_outward_step(ctx, item, outcome)
+                    item = _store(ctx, unsaved, self._apply(ctx, unsaved, item, stage, outcome))
+        finally:
+            ctx.run.sending.discard(item.id)
         if isinstance(outcome, Done):
             self._on_step_passed(item, stage)
         return item
@@ -145,7 +147,7 @@ class Driver:
             unsaved.store(item)  # An engine that is stopped keeps the steps that were done.
             raise
         async with ctx.store.shared_transaction():
-            return unsaved.store(item)
+            return _store(ctx, unsaved, item)
 
     def _apply(self, ctx: Context, unsaved: UnsavedChanges, item: Item, stage: Stage, outcome: Outcome | None) -> Item:
         """Fire the trigger that the step's outcome stands for. With None the step was skipped."""
@@ -188,6 +190,12 @@ class Driver:
                 records.create_item(ctx, record, item.platform, parent=item)
         records.apply_diff(ctx, self._queue, diff)
         return parent
+
+
+def _store(ctx: Context, unsaved: UnsavedChanges, item: Item) -> Item:
+    """Store the item. Call this in a transaction, so that no finished item is left without its next refresh."""
+    item = unsaved.store(item)
+    return _refresh(ctx.about(item), item, may_start=False) if item.step is None else item
 
 
 def _quick_stage(ctx: Context, item: Item) -> Stage | None:

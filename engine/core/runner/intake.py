@@ -94,6 +94,7 @@ class Intake:
         except Exception as error:  # A fault in one source's code must not stop the other pipelines.
             self._report_unreadable(error)
             return
+        ctx.store.db.transactions.commit_shared()  # Comparing a large source takes long.
         RecordUrls.of(ctx).remember(ctx, found)
         skip_existing(ctx, found)
         diff = diff_source(ctx, found)

@@ -185,6 +185,7 @@ class Runner:
         if error := self._error:
             self._error = None
             raise error
+        self.ctx.store.db.transactions.commit_shared()  # A scan or a reload can take long.
         self.queue.write_done_files()
         self._check_files()
         self.queue.sync_quiet_files()
