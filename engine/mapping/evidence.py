@@ -181,7 +181,7 @@ class _Part:
     def _link(self, target: re.Match[str]) -> str:
         code = _FIRST_LINK + len(self.links)
         self.links.append(target[1] or target[2] or "")
-        return chr(code if code < _LAST_LINK else _LAST_LINK)
+        return chr(min(code, _LAST_LINK))
 
     def find(self, quote: str) -> Iterator[Passage]:
         """Yield each place of a quote. The whole page is searched only if the lines with its longest word lack it."""

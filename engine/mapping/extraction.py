@@ -47,8 +47,7 @@ class _Task(FieldRequest):
 
     previous: FieldState | None
     basis: str
-    given: str
-    """With `basis`, the digests that `ExtractedValue` describes."""
+    """With `given`, the digests that `ExtractedValue` describes."""
     has_gap: bool
     """The question mentions a field that has no value, so it cannot be asked."""
 
@@ -170,7 +169,6 @@ class Extraction:
                 previous.extracted.failed if previous else 0,
                 previous=previous,
                 basis=self._basis(field, page),
-                given=digest(known)[:12],
                 has_gap=question is None,
             )
             tasks.append(task)

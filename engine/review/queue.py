@@ -90,8 +90,8 @@ class Queue:
 
     def write_after_steps(self, item: Item) -> Item | None:
         """Like `sync`, but quicker for an item's first file. That of a finished item is left to `write_done_files`."""
-        folder = folder_for(item)
-        if folder == "done" and not self.ctx.store.queue_files.get(item.id):
+        folder = None if self.ctx.store.queue_files.get(item.id) else folder_for(item)
+        if folder == "done":
             self._done.append(item)
             return item
         if folder and not item.in_work:

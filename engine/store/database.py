@@ -58,13 +58,7 @@ def _apply(file: Path, db: sqlite_utils.Database) -> None:
     if file.suffix == ".py":
         runpy.run_path(str(file))["migrate"](db.conn)
     else:
-        # `executescript` of sqlite-utils looks for a statement's end after each character, which slows every first run.
-        statement = ""
-        for line in file.read_text(encoding="utf-8").splitlines(keepends=True):
-            if sqlite3.complete_statement(statement := statement + line):
-                db.conn.execute(statement)
-                statement = ""
-        db.conn.execute(statement)  # The last one may lack its semicolon.
+        db.executescript(file.read_text(encoding="utf-8"))
 
 
 @cache

@@ -13,7 +13,7 @@ from engine.core.messages import Message
 _JOINED = nullcontext()
 _ROLLED_BACK = Message("store.rolled_back", "a write has failed, and the database has undone those before it")
 _LONGEST_SHARED_SECONDS = 0.05
-"""No block joins a shared transaction after this time, since other processes cannot write while it is open."""
+"""A block that ends later than this commits its shared transaction, since other processes cannot write meanwhile."""
 
 
 class _OpenConnections(threading.local):

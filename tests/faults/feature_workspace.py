@@ -6,16 +6,10 @@ It holds learnt locators, an alias, a merge, a separation, a discovered site, a 
 correction and a retraction. Run it once for each release, and never change an earlier one's file.
 """
 
-import tempfile
-from contextlib import ExitStack
-from pathlib import Path
-from unittest.mock import patch
-
 from tests.discovery.sites import items
-from tests.faults.release import RELEASES, write_archive
-from tests.faults.used_workspace import MADE_AT, World
+from tests.faults.release import RELEASES
+from tests.faults.used_workspace import MADE_AT, World, write_release
 from tests.support.catalogue import Catalogue
-from tests.support.workspace import Workspace
 
 ARCHIVES = RELEASES / "features"
 SITE, OTHER_SITE = "http://127.0.0.1:1002", "http://127.0.0.2:1002"
@@ -127,15 +121,5 @@ def build(world):
     ws.run()
 
 
-def main():
-    with ExitStack() as stack:
-        root = Path(stack.enter_context(tempfile.TemporaryDirectory())).resolve()
-        world = FeatureWorld(Workspace(root), stack)
-        # The folder adapter reports each post's address, which would name the temporary folder.
-        with patch.object(Path, "as_uri", lambda path: f"file:///shop/{path.relative_to(root)}"):
-            build(world)
-        write_archive(root, ARCHIVES)
-
-
 if __name__ == "__main__":
-    main()
+    write_release(FeatureWorld, build, ARCHIVES)

@@ -390,15 +390,16 @@ def build(world):
     ws.write("recorded.json", json.dumps(recorded, ensure_ascii=False))
 
 
-def main():
+def write_release(world_type, build, folder):
+    """Build a workspace in a new world of this type, and write its archive into the folder."""
     with ExitStack() as stack:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory())).resolve()
-        world = World(Workspace(root), stack)
+        world = world_type(Workspace(root), stack)
         # The folder adapter reports each post's address, which would name the temporary folder.
         with patch.object(Path, "as_uri", lambda path: f"file:///shop/{path.relative_to(root)}"):
             build(world)
-        write_archive(root, ARCHIVES)
+        write_archive(root, folder)
 
 
 if __name__ == "__main__":
-    main()
+    write_release(World, build, ARCHIVES)

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
+from engine.base.files import digest
 from engine.core.messages import Message
 from engine.mapping.field_state import FieldValue, Located, Sentence
 from engine.mapping.fields import Field
@@ -19,6 +21,11 @@ class FieldRequest:
     """The values of the fields that it needs."""
     failures: int = 0
     """How many earlier replies in a row were unusable."""
+
+    @cached_property
+    def given(self) -> str:
+        """The digest of `known`, which an `ExtractedValue` keeps."""
+        return digest(self.known)[:12]
 
 
 @dataclass(frozen=True)

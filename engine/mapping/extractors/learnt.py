@@ -7,7 +7,6 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from engine.base.files import digest
 from engine.core.context import Context
 from engine.core.messages import Message
 from engine.kinds import Item
@@ -104,7 +103,7 @@ class _Wave:
         if not (previous := self._previous.get(request.name)):
             return False
         is_located = previous.located and previous.located.locator_set == self._page.locator_set(request.name).id
-        return not previous.basis or bool(is_located and previous.given != digest(request.known)[:12])
+        return not previous.basis or bool(is_located and previous.given != request.given)
 
     def _locate(self, request: FieldRequest) -> Location:
         return self._page.locate(request.name, request.field)

@@ -161,10 +161,9 @@ class LocatorSet:
         return not self.active or any(record.misses for record in self.active)
 
     def locate(self, reader: FieldReader) -> Location:
-        in_use = self.in_use
-        if not (active := [record for record in in_use if record.status is Status.ACTIVE]):
+        if not (active := self.active):
             return Location(obstacle=Obstacle.UNTRAINED)
-        readings = [reading for record in in_use if (reading := reader.read(record.locator))]
+        readings = [reading for record in self.in_use if (reading := reader.read(record.locator))]
         if not readings and self.is_optional:
             return Location(obstacle=Obstacle.ABSENT)
         giving = sorted((one.locator for one in active if reader.read(one.locator)), key=_rank)

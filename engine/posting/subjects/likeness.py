@@ -30,6 +30,7 @@ _TELLING_TEXT, _LONG_TEXT = 25, 80
 _TEXT_MARKS = 3
 _MOST_CORRECTED_WORDS = 1
 NOTE_START = 300
+SPELLING_MARK = "spelling:"
 
 
 class Likeness(Enum):
@@ -155,7 +156,7 @@ class Description:
 
     def spelling_marks(self) -> list[str]:
         """Return the values by which a record that has vanished is found again if its title was corrected."""
-        return [] if self.note else [f"spelling:{spelling}" for spelling in wording.spellings(self.name)]
+        return [] if self.note else [SPELLING_MARK + spelling for spelling in wording.spellings(self.name)]
 
 
 @dataclass(frozen=True)

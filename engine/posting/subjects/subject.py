@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from engine.posting.subjects.likeness import NOTE_START, Comparison, Description, plain
+from engine.posting.subjects.likeness import NOTE_START, SPELLING_MARK, Comparison, Description, plain
 from engine.store.database import Database, to_json
 
 DoubtKind = Literal["similar", "key_reused"]
@@ -112,7 +112,7 @@ class Subjects:
 
     def _has_spelling_marks(self) -> bool:
         """Return False if no record has ever vanished, as during a catalogue's first reading."""
-        return bool(self._db.value("SELECT 1 FROM subject_marks WHERE mark GLOB 'spelling:*' LIMIT 1"))
+        return bool(self._db.value(f"SELECT 1 FROM subject_marks WHERE mark GLOB '{SPELLING_MARK}*' LIMIT 1"))
 
     def former_holders(self, source: str, key: str) -> list[int]:
         """Return the subjects that have had this key, the latest first."""
