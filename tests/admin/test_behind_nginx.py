@@ -1,7 +1,6 @@
 """`engine serve --url` behind nginx with HTTPS, configured by the file that the docs offer."""
 
 import re
-import socket
 import ssl
 import subprocess
 from contextlib import ExitStack, contextmanager
@@ -12,16 +11,12 @@ import pytest
 
 from tests.support.fixtures.admin import hidden
 from tests.support.fixtures.snac import TOOLS
+from tests.support.ports import reserved_port
 from tests.support.shop import picture, shop
 from tests.support.workspace import eventually
 
 SHIPPED = Path(__file__).parents[2] / "docs" / "deploy" / "nginx.conf"
 PASSWORD = "ein langes Passwort"
-
-
-def free_ports():
-    with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
-        return first.getsockname()[1], second.getsockname()[1]
 
 
 @contextmanager
@@ -47,7 +42,7 @@ def nginx(folder, port, engine_port):
 @pytest.fixture
 def connect(ws):
     """Gives a function that makes a client, which reaches nginx from the given loopback address."""
-    port, engine_port = free_ports()
+    port, engine_port = reserved_port(), reserved_port()
     url = f"https://127.0.0.1:{port}"
     with ExitStack() as stack:
         trust = stack.enter_context(nginx(ws.root / "nginx", port, engine_port))

@@ -16,6 +16,7 @@ import pytest
 from PIL import Image
 
 from engine.services.crawler.settings import HttpSettings
+from tests.support.ports import reserved_port
 from tests.support.workspace import eventually
 
 PASSWORD = "Geheim-4711"
@@ -34,14 +35,9 @@ class Proxy:
         return re.findall(r"Request \(.*\): (\w+ \S+)", self.log.read_text())
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
 @pytest.fixture
 def proxy(tmp_path_factory, web):
-    folder, port = tmp_path_factory.mktemp("proxy"), free_port()
+    folder, port = tmp_path_factory.mktemp("proxy"), reserved_port()
     (folder / "conf").write_text(
         f"Port {port}\nListen 127.0.0.1\nLogLevel Connect\nBasicAuth ada {PASSWORD}\nConnectPort {web.port}\n"
         f'Upstream http 127.0.0.1:{web.port} ".example"\nLogFile "{folder}/log"\n'
@@ -144,7 +140,7 @@ def test_https_goes_through_a_tunnel_and_the_password_is_shown_nowhere(crawl, ws
 @pytest.mark.parametrize(("is_up", "told"), [(True, "asks for a valid login"), (False, "cannot be reached")])
 def test_items_wait_while_the_proxy_lets_nothing_through(crawl, ws, web, proxy, scheme, is_up, told):
     ws.set_time("2027-03-01T09:00")
-    address = f"127.0.0.1:{proxy.port if is_up else free_port()}"
+    address = f"127.0.0.1:{proxy.port if is_up else reserved_port()}"
     crawl(f"{scheme}://127.0.0.1:{web.port}/p", http={"proxy": address if is_up else f"ada:{PASSWORD}@{address}"})
     assert f"The proxy http://{address} {told}" in crawl.items()[0].reason
     assert ws.statuses() != ["failed"]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.interactions.helpers import stored
 from tests.oauth.helpers import issued_tokens, login_file, one_post
-from tests.support.fixtures.snac import free_port
+from tests.support.ports import reserved_port
 from tests.support.shop import shop
 from tests.support.workspace import Workspace
 
@@ -29,7 +29,7 @@ def press(page, name):
 
 
 def test_the_command_takes_the_redirect_and_asks_for_the_account(ws, server, editor_browser):
-    redirect_uri = f"http://127.0.0.1:{free_port()}/callback"
+    redirect_uri = f"http://127.0.0.1:{reserved_port()}/callback"
     one_post(ws, server, options={"redirect_uri": redirect_uri})
     with logging_in(ws) as (process, link), editor_browser.new_page() as page:
         assert page.goto(f"{redirect_uri}?code=of-another-login&state=other").status == 400

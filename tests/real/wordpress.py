@@ -9,7 +9,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.fixtures.snac import free_port, is_listening
+from tests.support.fixtures.snac import is_listening
+from tests.support.ports import reserved_port
 from tests.support.workspace import eventually
 
 USER, PASSWORD = "buchladen", "only-for-this-test"
@@ -54,7 +55,7 @@ def _daemon(command, log, **options):
 
 @contextmanager
 def serving(folder):
-    port, socket, root = free_port(), folder / "db.sock", folder / "site"
+    port, socket, root = reserved_port(), folder / "db.sock", folder / "site"
     site = WordPress(f"http://127.0.0.1:{port}", root)
     shutil.copytree(
         "/usr/share/wordpress", root, ignore_dangling_symlinks=False, ignore=shutil.ignore_patterns(".htaccess")

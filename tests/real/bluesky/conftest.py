@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.fixtures.snac import TOOLS, free_port, is_listening
+from tests.support.fixtures.snac import TOOLS, is_listening
+from tests.support.ports import reserved_port
 from tests.support.workspace import eventually
 
 HOME = TOOLS / "bluesky"
@@ -61,7 +62,7 @@ def _is_indexed(client, handle):
 def network():
     assert (HOME / "installed").is_file(), "Run tests/real/tools/bluesky.sh first."
     programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
-    database, redis = free_port(), free_port()
+    database, redis = reserved_port(), reserved_port()
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         owner = {"user": "postgres"} if os.geteuid() == 0 else {}  # PostgreSQL refuses to run as root.
