@@ -126,6 +126,16 @@ def test_the_overview_is_live_and_the_list_searches_as_one_types(ws, admin, edit
     assert "q=woyz" in page.url
 
 
+def test_what_is_typed_while_the_page_still_loads_is_searched_for(ws, admin, editor_browser):
+    shop(ws, 3)
+    page, held = admin.start().page(editor_browser), []
+    page.route("**/htmx-*.js", lambda route: held.append(route))
+    page.goto("/items", wait_until="commit")
+    page.get_by_role("searchbox").fill("woyz")
+    eventually(lambda: page.wait_for_timeout(10) or held)[0].continue_()
+    expect(page.locator(".list .title")).to_have_text(["Woyzeck"])
+
+
 def test_markup_in_a_record_stays_text(ws, admin, editor_browser):
     # A source turns well-known HTML tags into plain text, so this has a tag that reaches the pages.
     markup = '</textarea><my-tag id=bold>"fett"</my-tag> {{ 7 * 7 }} {count}'

@@ -161,6 +161,12 @@ on("change", "select[name=what]", () => document.getElementById("redo")?.remove(
 // Filters stand in the address, so that Back returns to the same list.
 on("input", "[data-in-address]", (form) => history.replaceState(null, "", `?${new URLSearchParams(new FormData(form))}`));
 
+// What was typed before htmx was ready is searched for then.
+on("htmx:after:init", "[hx-trigger^=input]", (element) => {
+  const typed = [element, ...all("input", element)].find((one) => one.type === "search" && one.value !== one.defaultValue);
+  typed?.dispatchEvent(new Event("input", { bubbles: true }));
+});
+
 // The overview rests in a hidden tab, and says when its figures are stale.
 on("htmx:before:request", "#status", (_, event) => document.hidden && event.preventDefault());
 on("htmx:finally:request", "#status", (_, event) => {
