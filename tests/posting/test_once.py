@@ -32,6 +32,47 @@ def test_an_engine_killed_after_the_platform_accepted_does_not_send_again(ws, ho
     assert (len(hook.posts), ws.statuses()) == (1, ["failed_manual_check"])
 
 
+@pytest.mark.parametrize(
+    ("records", "posts"),
+    [
+        ('[{"id": 1, "title": "Faust I"}]', ["Neu im Laden: Faust I"]),
+        ('[{"id": 2, "title": "Woyzeck"}]', ["Neu im Laden: Woyzeck"]),
+    ],
+    ids=["corrected", "deleted"],
+)
+def test_a_record_that_changed_after_a_crash_counts_when_its_post_turns_out_unsent(ws, hook, records, posts):
+    shop(ws, platform=hook.platform, steps=automatic())
+    engine = subprocess.Popen(ws.command("run"))
+    hook.on_post = lambda post: (engine.kill(), engine.wait())
+    assert engine.wait(60) == -signal.SIGKILL
+    hook.on_post = lambda post: None
+    hook.posts.clear()
+
+    ws.write("books.json", records)
+    ws.run()
+    ws.change("not_sent: false", "not_sent: true", ws.file("attention"))
+    ws.move(ws.file("attention"), "approved")
+    ws.run()
+    ws.approve_all()
+    ws.run()
+
+    assert hook.texts == posts
+
+
+def test_a_record_that_is_corrected_while_its_post_is_being_refused_counts_for_the_next_attempt(ws, hook):
+    def correct_and_refuse(post):
+        if len(hook.posts) == 1:
+            ws.write("books.json", '[{"id": 1, "title": "Faust I"}, {"id": 2, "title": "Woyzeck"}]')
+            eventually(lambda: len(ws.items()) == 2)
+        hook.status = 400 if len(hook.posts) == 1 else 200
+
+    hook.on_post = correct_and_refuse
+    with shop(ws, platform=hook.platform, steps=automatic()).running():
+        eventually(lambda: ws.items()[0]["text"] == "Neu im Laden: Faust I" if hook.posts else None)
+
+    assert hook.texts.count("Neu im Laden: Faust") == 1
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_lets_the_post_in_flight_finish_and_starts_no_other(ws, hook, number):
     release = threading.Event()

@@ -13,6 +13,7 @@ from engine.base.files import digest
 from engine.base.packed import names_in
 from engine.base.url_secrets import hide
 from engine.core.context import Context
+from engine.core.item import SENDING
 from engine.core.messages import Message, join_messages
 from engine.core.notices import set_notice
 from engine.core.record_urls import RecordUrls
@@ -41,6 +42,8 @@ class Intake:
         self._key = memo_key(ctx)
         self._state = ctx.store.memos.get(SOURCE_STATES, self._key) or SourceState()
         self._waiting: deque[NewRecord] = deque()
+        self._in_flight: list[str] = []
+        """The items that the last reading had to leave alone. The source is read again when one's send has ended."""
         self._quota = Quota(self._state.left)
         self._retry_at: datetime | None = None
         self._has_read = self._has_notices = False
@@ -70,7 +73,7 @@ class Intake:
 
     def due_at(self) -> datetime | None:
         """Return when the source has to be read next."""
-        if self._reader.send_awaits_reading:
+        if self._reader.send_awaits_reading or any(map(self._send_has_ended, self._in_flight)):
             return self.ctx.now()
         if self._once and self._has_read:
             return None
@@ -82,10 +85,14 @@ class Intake:
         poll_at = last_taken_at(self.ctx, self._state) + self.ctx.pipeline.source.poll if is_polled else None
         return min(filter(None, (next_reading_at(self.ctx, self._state), poll_at, self._state.recheck)), default=None)
 
+    def _send_has_ended(self, item_id: str) -> bool:
+        item = self.ctx.store.items.get(item_id)
+        return not item or item.status not in SENDING
+
     async def read(self) -> None:
         ctx, reading_at = self.ctx, next_reading_at(self.ctx, self._state)
         is_repeated = self._once and self._has_read
-        self._changed, self._retry_at, self._has_read = False, None, True
+        self._changed, self._retry_at, self._has_read, self._in_flight = False, None, True, []
         try:
             found = await self._reader.read(ctx)
             self._check_columns(found)
@@ -105,7 +112,7 @@ class Intake:
         notices_due = ctx.now() + ctx.pipeline.source.poll if self._has_notices else None
         times = (records.apply_diff(ctx, self._queue, diff), diff.next_return, notices_due)
         recheck = min(filter(None, times), default=None)
-        self._waiting = deque(diff.new)
+        self._waiting, self._in_flight = deque(diff.new), diff.in_flight
         self._state = replace(self._state, recheck=recheck, settled=None)
         if not is_repeated and self._quota.renew_if_due(ctx, reading_at):
             self._state = replace(self._state, last=ctx.now(), due=reading_at)
@@ -151,7 +158,7 @@ class Intake:
         if is_paced and not self._waiting:
             self._quota.left = 0
         # A start clears the notices, so it has to read the source to find them again.
-        has_more_to_do = self._waiting or self.bad_records or self.unreadable or self._has_notices
+        has_more_to_do = self._waiting or self._in_flight or self.bad_records or self.unreadable or self._has_notices
         settled, left = None if has_more_to_do else self._stamp, self._quota.left if is_paced else 0
         self._state = replace(self._state, settled=settled, left=left)
         self.ctx.store.memos.set(SOURCE_STATES, self._key, self._state)

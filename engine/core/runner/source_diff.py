@@ -35,6 +35,8 @@ class SourceDiff:
     changed: list[tuple[str, Record]] = field(default_factory=list)
     """Items whose record differs or is back."""
     missing: list[str] = field(default_factory=list)
+    in_flight: list[str] = field(default_factory=list)
+    """Items that would be changed or missing, but are being sent. If a send fails, its record counts after all."""
     rekeyed: dict[str, str] = field(default_factory=dict)
     """Items whose record has another key now."""
     adopted: dict[str, str | None] = field(default_factory=dict)
@@ -120,11 +122,15 @@ def _add_changes(
 ) -> None:
     """Add the items whose records changed or vanished. Of a record that returned by `again`, the newest item counts."""
     newest = {(keys.get(item.id) or (item.key, item.subject_id), item.platform, item.occasion): item for item in items}
-    for item in (item for item in newest.values() if item.status not in (*SENDING, *SENT)):
+    for item in (item for item in newest.values() if item.status not in SENT):
         record = records[keys[item.id]] if item.id in keys else None
-        if record and (item.missing_since or item.source_digest != digest(record.values)):
+        is_changed = record and (item.missing_since or item.source_digest != digest(record.values))
+        is_missing = not record and complete and item.status != "rejected"
+        if (is_changed or is_missing) and item.status in SENDING:
+            diff.in_flight.append(item.id)
+        elif record and is_changed:
             diff.changed.append((item.id, record))
-        elif not record and complete and item.status != "rejected":
+        elif is_missing:
             diff.missing.append(item.id)
 
 
