@@ -66,12 +66,15 @@ class Transactions:
         raises is rolled back alone. If the commit fails, every block raises its error. Nothing is shared while the
         thread has another connection, as when several playbooks are served.
         """
+        others_wait = self._group is not None
         with _JOINED if self._is_in_block() else self._block(durable, shares=len(self._neighbours) == 1):
             yield
         if group := self._group:
             await group.ended.wait()
             if group.error:
                 raise group.error
+        elif others_wait:
+            await asyncio.sleep(0)  # This block has ended their commit. Tasks go on in the order of their blocks.
 
     def commit_shared(self) -> None:
         """Commit the shared transaction now, if one is open. An error goes to the tasks that wait for it."""
@@ -96,12 +99,14 @@ class Transactions:
             raise
         if not shares or (group and time.monotonic() - group.began_at > _LONGEST_SHARED_SECONDS):
             self._commit(group)
-        else:
-            self._group = group or _Group(asyncio.get_running_loop().call_soon(self.commit_shared))
+            return
+        self._group = group or _Group(asyncio.get_running_loop().call_soon(self.commit_shared))
+        if group and self._connection.in_transaction:
+            self._connection.execute("RELEASE block")  # Each open savepoint makes later writes slower.
 
     def _begin(self, durable: bool) -> None:
         if self._group:
-            self._connection.execute("SAVEPOINT block")  # The commit releases it.
+            self._connection.execute("SAVEPOINT block")
             return
         if durable != self._is_durable:
             self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")

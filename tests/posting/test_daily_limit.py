@@ -1,10 +1,13 @@
 """Posts and the daily limit: nothing goes out at a time that nobody chose. 2027-05-10 is a Monday."""
 
+import itertools
 import json
+import time
 
 import pytest
 
-from tests.support.shop import BY_RULE, GENERATE, automatic, shop
+from engine.posting.steps.generate import Generate
+from tests.support.shop import BY_RULE, GENERATE, TITLES, automatic, books, shop
 
 DATED = 'schedule: {date: "{{ source.date }}"}'
 FRIDAY_IS_FULL = "It cannot go out at 2027-05-14 17:00. That day's limit on outbox is taken (max_posts_per_day: 1)."
@@ -222,3 +225,23 @@ def test_the_limit_holds_when_the_clock_is_set_back_to_a_full_day(ws):
     assert sent_by(ws, "20T10:00") == 2
     assert sent_by(ws, "10T11:00") == 2
     assert sent_by(ws, "11T11:00") == 3
+
+
+@pytest.mark.parametrize("slow_draft", [None, 1, 2])
+@pytest.mark.parametrize(("approved", "new"), [(1, 1), (1, 3), (3, 2), (3, 40)])
+def test_new_drafts_do_not_take_the_day_from_earlier_approvals(ws, monkeypatch, approved, new, slow_draft):
+    """A slow draft ends the commit that it shares with the items before it, as happens on a busy machine."""
+    drafted, generate = itertools.count(1), Generate.run
+
+    async def generate_slowly(step, item, ctx):
+        time.sleep(0.06 if next(drafted) == slow_draft else 0)
+        return await generate(step, item, ctx)
+
+    rule = f'approve: {{rules: [{{when: "source.id > {approved}", then: approve}}]}}'
+    shop(ws, approved, limit=approved, steps=(GENERATE, "check", rule, "publish"))
+    ws.run()
+    ws.approve_all()
+    books(ws, approved + new)
+    monkeypatch.setattr(Generate, "run", generate_slowly)
+    ws.run()
+    assert ws.published() == [f"Neu im Laden: {title}" for title in TITLES[:approved]]

@@ -83,7 +83,10 @@ class Dispatcher:
     async def _may_send(self, item_id: str) -> bool:
         """Let readings and other drafts catch up: a dated one, or another pipeline's, may have the better claim."""
         self._drafted(item_id)
-        await asyncio.sleep(0)  # Otherwise the last item to arrive would be the first to send.
+        # Items send in the order in which they get here. The last one lets the others wake first. Any other has to
+        # join the waiting ones at once, or it would find the drafts done a moment later and overtake them all.
+        if self._drafts_done.is_set():
+            await asyncio.sleep(0)
         if not self._drafts_done.is_set():
             with suppress(TimeoutError):
                 async with asyncio.timeout(_DRAFTS_TIMEOUT_SECONDS):
