@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 
 from engine.core.messages import Message
 
@@ -28,7 +29,12 @@ class FixedClock(Clock):
 
 def stamp(moment: datetime) -> str:
     """Return the stored form of a moment. It is UTC at a fixed width, so that text order is time order."""
-    return moment.astimezone(UTC).isoformat(timespec="microseconds")
+    return _stamp_of_utc(moment.astimezone(UTC))
+
+
+@lru_cache(maxsize=16)  # One change of an item stores the same moment several times.
+def _stamp_of_utc(moment: datetime) -> str:
+    return moment.isoformat(timespec="microseconds")
 
 
 def show(moment: datetime, zone: tzinfo) -> str:

@@ -124,6 +124,11 @@ def mask_service_urls(text: str) -> str:
     return _WHOLE_SERVICE_URL.sub(lambda url: url[1] + "*" * len(url[2]), text)
 
 
+def may_hold_secret(json: str) -> bool:
+    """Return False if `redact` would leave every text of this JSON document as it is."""
+    return "@" in json or (bool(_known) and ("\\" in json or any(value in json for value in _known)))
+
+
 def redact(text: str) -> str:
     """Return the text without logins in URLs, and with each value from the environment replaced by its `${VAR}`."""
     for value in sorted(_known, key=len, reverse=True):

@@ -17,6 +17,9 @@ from engine.core.item import ENGINE, NEEDS_ATTENTION, Item, Values
 from engine.core.machine import Action, Trigger
 from engine.core.state import State
 
+_NOT_COPIED = frozenset(("data", "state", "by", "details"))
+"""The `Changes` that are not simply a field of the item."""
+
 
 class Changes(TypedDict, total=False):
     """What can change along with a transition, or without one."""
@@ -130,9 +133,9 @@ def _with_content(item: Item, changes: Changes) -> Item:
 def _pending(ctx: Context, change: ItemChange, event: str | None, changes: Changes) -> _Pending:
     """Add the remaining fields and the review round to a change."""
     before, trigger = change.before, change.trigger
-    fields: Values = {name: value for name, value in changes.items() if name not in ("data", "state", "by", "details")}
+    fields = {name: value for name, value in changes.items() if name not in _NOT_COPIED}
     if reason := changes.get("reason"):
-        fields = {**fields, "reason": redact_message(reason)}
+        fields["reason"] = redact_message(reason)
     after = fast_replace(change.after, version=before.version + 1, **fields)
     if _ends_review_round(before, after, trigger):
         after = replace(after, state=after.state.with_parts([replace(after.review, round=before.review.round + 1)]))
@@ -155,12 +158,12 @@ def _store(completed: Sequence[_Pending], latest: _Pending | None) -> Item:
         via = [one.change.after for one in earlier]
         stored = store.items.save(first.change.before, last.change.after, last.by, via=via)
         for one in earlier:
-            _announce(one, one.change)
-        _announce(last, fast_replace(last.change, after=stored))
+            _announce(one, one.change, stored.updated_at)
+        _announce(last, fast_replace(last.change, after=stored), stored.updated_at)
     return stored
 
 
-def _announce(pending: _Pending, change: ItemChange) -> None:
+def _announce(pending: _Pending, change: ItemChange, at: datetime) -> None:
     """Tell the flow and the audit log of a stored change."""
     ctx, before, after = pending.ctx, change.before, change.after
     ctx.playbook.pipelines[after.pipeline].flow.after_save(ctx, change)
@@ -169,7 +172,7 @@ def _announce(pending: _Pending, change: ItemChange) -> None:
         usual = {"step": before.step, "revision": after.revision, "by": pending.by, "reason": after.reason}
         details: Values = {**usual, **pending.details}
         level = "error" if has_failed else "info"
-        ctx.store.events.add(pending.event, after, level=level, status_before=before.status, **details)
+        ctx.store.events.add(pending.event, after, level=level, status_before=before.status, happened_at=at, **details)
 
 
 def _ends_review_round(before: Item, after: Item, trigger: str | None) -> bool:

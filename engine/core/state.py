@@ -24,7 +24,7 @@ class State:
     """
 
     key: ClassVar[str]
-    """The name under which it is stored. It must not change once it has been released."""
+    """The name under which it is stored. No other type may have it, and it must not change once it is released."""
 
 
 S = TypeVar("S", bound=State)
@@ -40,8 +40,8 @@ class ItemState:
 
     def __init__(self, stored: Mapping[str, object] | None = None) -> None:
         self._encoded: Mapping[str, object] = stored or {}
-        self._decoded: dict[str, State] = {}
-        self._not_encoded: dict[str, State] = {}
+        self._decoded: dict[type, Any] = {}
+        self._not_encoded: dict[type[State], State] = {}
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, ItemState) and self.stored == other.stored)
@@ -54,29 +54,28 @@ class ItemState:
         """The state as JSON values."""
         if self._not_encoded:
             encoded = dict(self._encoded)
-            for key, part in self._not_encoded.items():
-                encoded[key] = adapter_for(type(part)).dump_python(part, mode="json", exclude_defaults=True)
+            for kind, part in self._not_encoded.items():
+                encoded[part.key] = adapter_for(kind).dump_python(part, mode="json", exclude_defaults=True)
             self._encoded, self._not_encoded = {key: value for key, value in encoded.items() if value}, {}
         return self._encoded
 
     def get(self, kind: type[S]) -> S:
         """Return the part of this type, with its defaults if nothing is recorded."""
-        found = self._decoded.get(kind.key)
-        if not isinstance(found, kind):
-            stored = (self._encoded if found is None else self.stored).get(kind.key)
-            found = _defaults_of(kind) if stored is None else adapter_for(kind).validate_python(stored)
-            self._decoded[kind.key] = found
+        if kind not in self._decoded:
+            stored = self._encoded.get(kind.key)
+            self._decoded[kind] = _defaults_of(kind) if stored is None else adapter_for(kind).validate_python(stored)
+        found: S = self._decoded[kind]
         return found
 
     def with_parts(self, parts: Iterable[State]) -> "ItemState":
         """Return the state in which these parts replace those of their types."""
-        different: dict[str, State] = {}
+        different: dict[type[State], State] = {}
         for part in parts:
-            present = self.get(type(part))
-            if part is present or part == present:
-                different.pop(part.key, None)
-            else:
-                different[part.key] = part
+            present = self.get(kind := type(part))
+            if part is not present and part != present:
+                different[kind] = part
+            elif kind in different:
+                del different[kind]
         if not different:
             return self
         result = ItemState(self._encoded)

@@ -4,7 +4,7 @@ import json
 import runpy
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from engine.store.transactions import Transactions
 with without_packages("numpy", "pandas"):
     import sqlite_utils
 
+_LOCK_SECONDS = 30
 StoreError = sqlite3.OperationalError
 """The database cannot be written just now, as on a full disk. No item is to blame."""
 
@@ -78,7 +79,7 @@ class Database:
                 path.touch(mode=0o600)
             for ending in ("", "-wal", "-shm"):  # They hold password hashes and unpublished texts.
                 restrict_to_owner(Path(f"{path}{ending}"))
-            self.connection = sqlite3.connect(path, timeout=30, isolation_level=None, cached_statements=512)
+            self.connection = sqlite3.connect(path, timeout=_LOCK_SECONDS, isolation_level=None, cached_statements=512)
             self.transactions = Transactions(self.connection)
             self.db = sqlite_utils.Database(self.connection, execute_plugins=False)
             with FileLock(path.parent / "locks" / "migrate.lock"):
@@ -118,6 +119,15 @@ class Database:
         Every commit survives a killed process; a `durable` one survives a power cut too.
         """
         return self.transactions.single(durable=durable)
+
+    @contextmanager
+    def waiting_at_most(self, seconds: float) -> Iterator[None]:
+        """Inside the block, raise StoreError if another connection holds the write lock for longer than this."""
+        self.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+        try:
+            yield
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {_LOCK_SECONDS * 1000}")
 
     def execute(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)

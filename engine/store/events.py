@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from filelock import FileLock
 
 from engine.base.clock import stamp
-from engine.base.secrets import redact
+from engine.base.secrets import may_hold_secret, redact
 from engine.core import messages
 from engine.core.item import Item
 from engine.core.messages import UNCODED, Message, code_of
@@ -36,15 +37,19 @@ class Events:
         platform: str | None = None,
         status_before: str | None = None,
         log_id: int | None = None,
+        happened_at: datetime | None = None,
         **details: Any,
     ) -> None:
         """Record an event, as part of the transaction that is open. A `reason` is stored with its code."""
         if isinstance(reason := details.get("reason"), Message) and reason.code != UNCODED:
             details |= {"reason_code": code_of(reason), "reason_message": messages.to_json(reason)}
-        kept = {name: _redacted(value) for name, value in details.items() if value is not None}
+        kept = {name: value for name, value in details.items() if value is not None}
+        content = to_json(kept)
+        if may_hold_secret(content):
+            content = to_json(_redacted(kept))
         item_id, platform, status = (item.id, item.platform, item.status) if item else (None, platform, None)
-        row = log_id, stamp(self._db.clock.now()), level, event, item_id, platform, status_before, status, to_json(kept)
-        self._db.execute(_INSERT, row)
+        timestamp = stamp(happened_at or self._db.clock.now())
+        self._db.execute(_INSERT, (log_id, timestamp, level, event, item_id, platform, status_before, status, content))
 
     def of(self, item_id: str) -> list[dict[str, Any]]:
         return list(self._read("item_id = ?", item_id))

@@ -59,7 +59,7 @@ class Items:
         names = [name for name in _COLUMNS if old[name] != new[name]]
         if before.due_at == after.due_at != AT_ONCE:
             names.append("due_at")  # A wake-up may have set it, which makes no new version.
-        names += ["state"] if after.state != before.state else []
+        names += ["state"] if after.state is not before.state else []
         names += ["finished"] if after.finished != before.finished else []
         is_same = after.data is before.data and after.source is before.source and after.occasion == before.occasion
         if after.key != before.key or (not is_same and after.headline != before.headline):

@@ -10,6 +10,7 @@ from engine.base.clock import stamp
 from engine.core.item import NEEDS_ATTENTION, PARKED, Item, Values
 from engine.core.messages import Message, code_of
 from engine.store.database import Database, decode_message, to_json
+from engine.store.search_index import SearchIndex
 from engine.text.search_terms import typed_terms, without_accents
 
 _TIME = "ifnull(published_at, scheduled_at)"
@@ -149,8 +150,7 @@ class Listing:
     def describe(self, item: Item, words: str, entities: Iterable[str]) -> None:
         """Store an item's headline, the words that find it, and the ids of the entities for which some words stand."""
         self._db.execute("UPDATE items SET headline = ?1 WHERE id = ?2 AND headline != ?1", [item.headline, item.id])
-        sql = "UPDATE item_words SET text = ?1 WHERE rowid = ?2 AND text IS NOT ?1"
-        self._db.execute(sql, [words, self.position(item.id)])
+        SearchIndex(self._db).set_text(item.id, words)
         for entity in entities:
             self._db.execute("INSERT OR IGNORE INTO linked_entities VALUES (?)", [entity])
 
@@ -206,6 +206,7 @@ class Listing:
         if wanted.words and self._db.value("SELECT 1 FROM items WHERE id = ?", [wanted.words]):
             where += " AND seq = (SELECT seq FROM items WHERE id = :words)"
         elif wanted.words:
+            SearchIndex(self._db).try_to_catch_up()
             index = "items_approved" if wanted.approver else "items_listed"
             table = f"item_words CROSS JOIN items INDEXED BY {index} ON seq = item_words.rowid"
             where += " AND item_words MATCH :query"

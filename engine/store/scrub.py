@@ -12,6 +12,7 @@ from engine.base.url_secrets import hide
 from engine.store import Store
 from engine.store.database import to_json
 from engine.store.memos import Topic
+from engine.store.search_index import SearchIndex
 
 _TEXT_COLUMNS = (("items", "headline"), ("deliveries", "target"), ("texts", "text"), ("subject_records", "key"))
 _JSON_COLUMNS = (
@@ -37,13 +38,15 @@ def scrub_url_secrets(store: Store, storage: Path) -> None:
     done = set(store.memos.get(_SCRUBBED, "url_secrets") or ())
     if wanted <= done:
         return
-    changes_before = store.db.connection.total_changes
     store.db.execute("PRAGMA secure_delete = ON")
     with store.transaction():
+        SearchIndex(store.db).catch_up()
+        changes_before = store.db.connection.total_changes
         _scrub_items(store)
         _scrub_columns(store)
         found_any = store.db.connection.total_changes > changes_before
         if found_any:
+            SearchIndex(store.db).catch_up()
             store.db.execute("INSERT INTO item_words (item_words) VALUES ('rebuild')")
             _scrub_event_log(storage)
         store.memos.set(_SCRUBBED, "url_secrets", sorted(wanted | done))

@@ -118,7 +118,7 @@ def multiply(ws, count):
         if model["pipeline"] == "profiles":
             entity = random.randrange(ENTITIES)
             values = searchable([words(120), "Gruesse", str(10_000 * random.randrange(99)), entity_term(str(entity))])
-            db.execute("UPDATE item_words SET text = ? WHERE rowid = (SELECT max(seq) FROM items)", [values])
+            db.execute("UPDATE unindexed_items SET text = ? WHERE seq = (SELECT max(seq) FROM items)", [values])
             db.execute("INSERT OR IGNORE INTO linked_entities VALUES (?)", [str(entity)])
         file, content = files[model["id"]], texts[model["id"]].replace(model["id"], item_id).encode()
         (ws.queue / file["folder"] / f"{item_id}.md").write_bytes(content)

@@ -22,6 +22,7 @@ from tests.faults.world import PLAYBOOKS, START, Platform, World
 from tests.parts.helpers import TEXTS, THREAD, posting
 from tests.support.fixtures.model import ModelServer
 from tests.support.fixtures.web import Web
+from tests.support.shop import automatic, shop
 from tests.support.workspace import Workspace, eventually
 
 KILLS = int(os.environ.get("ENGINE_TEST_KILLS", 30))
@@ -85,6 +86,30 @@ def test_kills(stage):
     places = Counter(kill["where"] for kill in kills).most_common()
     sending, writing = (sum(kill[fact] for kill in kills) for fact in ("sending", "writing"))
     print(f"\n{len(kills)} kills: {sending} while an account was held, {writing} in a transaction; {places}")
+
+
+def test_kills_among_posts_to_a_folder(stage):
+    """Their results share commits. No post may be written twice, and a kill may leave at most one to a person."""
+    victim, chance, clock = stage.parts[0], random.Random(SEED), stage.folder / "folder.clock"
+    clock.write_text(str(START))
+    never_halt = "retry: {max_platform_failures_per_day: 46}"  # Three unclear sends would keep the other posts back.
+    kills = 0
+    while kills < KILLS:
+        ws = shop(Workspace(stage.folder / f"folder-{kills}"), 45, top=never_halt, steps=automatic())
+        inodes, end, kills_before = {}, {"killed": True}, kills
+        while "killed" in end:
+            fate = {"fate": "kill", "statement": chance.randrange(1, 1200), "delay": chance.uniform(1e-6, 0.01)}
+            order = {"playbook": str(ws.path), "clock": str(clock), "env": {}, **fate}
+            print(json.dumps([order]), file=victim.stdin, flush=True)
+            end = json.loads(victim.stdout.readline())[0]
+            assert "traceback" not in end, end["traceback"]
+            kills += "killed" in end
+            for path in ws.storage.glob("published/outbox/*.md"):
+                assert inodes.setdefault(path, path.stat().st_ino) == path.stat().st_ino
+        statuses = Counter(ws.statuses())
+        assert statuses["published"] == len(set(ws.published())) == 45 - statuses["failed_manual_check"]
+        assert statuses["failed_manual_check"] <= kills - kills_before
+        shutil.rmtree(ws.root)
 
 
 def test_kills_all_along_one_thread(stage):

@@ -35,10 +35,10 @@ class Driver:
         on_step_passed: Callable[[Item, Stage], None] = lambda item, stage: None,
         *,
         once: bool = False,
-        leaves_done_files: bool = False,
+        is_in_runner: bool = False,
     ) -> None:
-        """With `leaves_done_files`, the caller has to call `Queue.write_done_files` soon after an item is finished."""
-        self._queue, self._leaves_done_files = queue, leaves_done_files
+        """The runner's driver writes files with `Queue.write_after_steps`, so the runner calls `write_done_files`."""
+        self._queue, self._is_in_runner = queue, is_in_runner
         self._on_step_passed = on_step_passed
         self._started = queue.ctx.now() if once else None
 
@@ -77,7 +77,7 @@ class Driver:
                     break
         except Conflict:
             return None
-        if item and self._leaves_done_files:
+        if item and self._is_in_runner:
             return self._queue.write_after_steps(item)
         return self._queue.sync(item_id)
 

@@ -31,10 +31,12 @@ from engine.playbook.compiled import Playbook, Stage
 from engine.review.queue import Queue
 from engine.services import workers
 from engine.store.database import StoreError
+from engine.store.search_index import SearchIndex
 
 log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.5
 _BATCH_SECONDS = 0.1
+_LOG_SECONDS = 0.4
 _RESCAN_SECONDS = 15
 
 
@@ -57,7 +59,7 @@ class Runner:
         self._once, self._stopping = once, False
         self._failed = self.queue.blocked
         self._reloader = Reloader(ctx.playbook)
-        driver = Driver(self.queue, self._on_step_passed, once=once, leaves_done_files=True)
+        driver = Driver(self.queue, self._on_step_passed, once=once, is_in_runner=True)
         self._dispatcher = Dispatcher(self.queue, driver, self._on_item_done)
         self._intakes: dict[str, Intake] = {}
         self._importers: dict[str, FileImporter] = {}
@@ -73,6 +75,7 @@ class Runner:
         self._watcher: Watcher | None = None
         self._error: BaseException | None = None
         self._next_at: datetime | None = None
+        self._logged_at, self._is_log_behind = 0.0, False
         self._outside_changes, self._rescanned = -1, time.monotonic()
 
     @property
@@ -211,11 +214,19 @@ class Runner:
             self.wake()
         if "outputs" not in self._jobs and self._builder.is_due(ctx, busy=self._busy):
             self._jobs.start("outputs", self._builder.build(ctx))
-        ctx.store.events.export()
+        self._update_log_and_index()
         self._notifier.look(ctx, busy=self._busy)
         started = self._intakes.keys() - self._waiting_for_feeder
         expects_more = self.queue.changing or ctx.store.items.retries_pending(ctx.playbook.name, RETRY, started)
         return not self._busy and not expects_more
+
+    def _update_log_and_index(self) -> None:
+        """Bring the log file and the search index up to date. While item follows item, that waits for a batch."""
+        self._is_log_behind = bool(self._dispatcher.tasks) and time.monotonic() - self._logged_at < _LOG_SECONDS
+        if not self._is_log_behind:
+            self.ctx.store.events.export()
+            SearchIndex(self.ctx.store.db).catch_up()
+            self._logged_at = time.monotonic()
 
     def _start_background_work(self) -> list[datetime]:
         """Start the flows' own work once no item is busy. Returns when it is due."""
@@ -295,6 +306,7 @@ class Runner:
             if (
                 files_are_changing
                 or timed
+                or self._is_log_behind
                 or self.queue.changing.due()
                 or before != self._outside_changes
                 or self._rescan_is_due()

@@ -55,6 +55,7 @@ def create_item(
     ctx.store.events.add(
         "created",
         item,
+        happened_at=now,
         playbook=item.playbook,
         pipeline=item.pipeline,
         source_id=item.key,

@@ -244,10 +244,10 @@ def replan(ctx: Context, before: Item, after: Item) -> None:
 
 def _queue_position(item: Item) -> tuple[datetime | None, datetime | None] | None:
     """Return what the times of other items depend on, or None if the item is not waiting to go out."""
-    if item.finished or item.status in (*STOPPED, *SENDING) or item.missing_since or item.review.held:
-        return None
     slot = slot_of(item)
-    return (slot.ready_at, slot.missed_at) if slot.ready_at or slot.missed_at else None
+    if not (slot.ready_at or slot.missed_at) or item.finished or item.status in (*STOPPED, *SENDING):
+        return None
+    return None if item.missing_since or item.review.held else (slot.ready_at, slot.missed_at)
 
 
 def _daily_limit(ctx: Context, adapter: Adapter) -> tuple[str, int]:

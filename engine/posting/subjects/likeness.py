@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property, lru_cache
@@ -217,9 +217,12 @@ class Comparison:
         # A row number or a file's name changes although the subject does not.
         old = self.old.values
         row_number = plain(self.old_key) if self.old_key.isdecimal() else ""
-        own = [name for name in old if plain(old[name]) not in ("", row_number)]
-        used = [] if EVERY_COLUMN in self.used_columns else [name for name in own if name in self.used_columns]
-        return used or own
+
+        def telling(names: Iterable[str]) -> list[str]:
+            return [name for name in names if plain(old[name]) not in ("", row_number)]
+
+        used = [] if EVERY_COLUMN in self.used_columns else telling(name for name in old if name in self.used_columns)
+        return used or telling(old)
 
     @cached_property
     def _differences(self) -> dict[str, tuple[str, str]]:
