@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from engine.core.item import Values
 from engine.core.messages import Message
-from engine.mapping import composed, evidence, rewording, support
+from engine.mapping import composed, evidence, rewording
 from engine.mapping.asking import object_schema
 from engine.mapping.evidence import Evidence, Passage
 from engine.mapping.explanation import Severity, severity
@@ -78,6 +78,8 @@ def check_answer(answer: object, field: Field, page: Evidence, subject: str = ""
         return Found(value, passage.text, passage.url)
     if passages := page.passages(quote):
         if field.composed and field.type not in ("url", "email"):
+            from engine.mapping import support  # Its many patterns take long to compile.
+
             problem = support.judgement_doubt(value, field, passages, subject, page.language)
             return Found(value, " … ".join(passage.text for passage in passages), passages[0].url, problem=problem)
         return _check_against_passages(value, field, passages, page)

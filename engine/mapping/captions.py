@@ -7,9 +7,8 @@ from engine.core.context import Context
 from engine.core.flow import ItemChange
 from engine.core.item import Caption
 from engine.kinds import Item
-from engine.mapping.field_state import EXTRACTED
+from engine.mapping.field_state import EXTRACTED, TITLE_FIELDS
 from engine.mapping.fields import fields_of, lists_of
-from engine.mapping.profile import TITLE_FIELDS
 from engine.mapping.resolved_field import ResolvedField, as_list, resolve_fields
 from engine.store.listing import Listing
 from engine.text.search_terms import entity_term, searchable, without_accents, words_in

@@ -8,7 +8,6 @@ from dataclasses import replace
 from engine.base.lists import entries_of
 from engine.core.item import Values
 from engine.core.messages import Message
-from engine.mapping import support
 from engine.mapping.asking import object_schema
 from engine.mapping.evidence import Evidence, unmarked
 from engine.mapping.extractors.base import Found
@@ -54,6 +53,8 @@ def check_answer(answer: object, field: Field, page: Evidence, subject: str) -> 
 
     `subject` holds the words that need no quote, because the question or the page's title has them.
     """
+    from engine.mapping import support  # Its many patterns take long to compile.
+
     written = _read(answer, field)
     texts = [text for text, _ in written]
     value = to_field_type(texts if field.type == "list" else " ".join(texts), field)

@@ -1,9 +1,11 @@
 """The page that the crawl step stores in an item's data, joined with its frames and subpages."""
 
-from typing import NotRequired, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
-from engine.core.item import Values
 from engine.services.crawler.page import StoredDoubt
+
+if TYPE_CHECKING:
+    from engine.core.item import Values
 
 
 class PagePart(TypedDict):
@@ -27,7 +29,7 @@ class CrawledPage(TypedDict):
     doubts: NotRequired[list[StoredDoubt]]
 
 
-def page_of(data: Values) -> CrawledPage | None:
+def page_of(data: "Values") -> CrawledPage | None:
     """Return the item's page, or None if it has not been crawled."""
     page = data.get("page") or None
     if page is None or page.get("parts"):

@@ -9,9 +9,9 @@ import html
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
-from itertools import accumulate, islice
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
+from itertools import accumulate, chain, islice, repeat
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin
 
@@ -32,8 +32,9 @@ _IMAGE_OR_LINK_OPENING = re.compile(rf"(?:!\[|\[(?<!\\\[)){_LINK_TEXT}")
 _LINK_TARGET = re.compile(r"""\]\((?:<([^<>\n]*)>|((?:[^\s()<>]++|\([^\s()]*\))*))(?: "[^"\n]*")?\)""")
 # A star on its own is text, as in trans* and A*-Suche.
 _EMPHASIS = re.compile(r"\*(?<![\w*\\]\*)(?=[^\s*])((?:[^*\n]|(?<=\w)\*(?=\w))+)(?<![\s\\])\*(?!\w)")
+_MARK_STARTS = "\\*`\xad\u200b<"
 _MARKS = re.compile(
-    r"[\\*`\xad\u200b<]"
+    f"[{re.escape(_MARK_STARTS)}]"
     r"(?:(?<=\\)(?P<kept>[!-/:-@\[-`{-~])|(?<=\*)\*+|(?<=[`\xad\u200b])|(?<=<)br ?/?>(?P<gap>))"
 )
 _ANY_MARK = re.compile(r"[\[\]\\*`\xad\u200b<&]")
@@ -48,7 +49,7 @@ _FIRST_LINK, _LAST_LINK = 0xF0000, 0x10FFFD
 """A link's target is replaced by one private-use character, which is no word and says which target stood there."""
 _LINK = re.compile("[\U000f0000-\U0010fffd]")
 _TAIL = re.compile(r"[^\w\s|]*")
-_HEAD = re.compile(r"[^\w\s|]*$")
+_HEAD = re.compile(r"[^\w\s|]*\Z")
 _SYMBOL = re.compile(r"""[^\w\s.,:;!?()/'"„“”‚‘’´«»‹›*|·…‐‑–—−-]""")
 _OMISSION = re.compile(r"\n|\[?(?:\.\.\.|…)\]?")
 _INTERRUPTION = re.compile(
@@ -63,7 +64,7 @@ _TITLED = re.compile(
 )
 _IN_A_WORD = re.compile(r"[\s'’]")
 _BEFORE_A_NUMBER = re.compile(r"\0(?=\d)")
-_OTHER_BYTES = bytes(set(range(256)) - set(b"abcdefghijklmnopqrstuvwxyz"))
+_OTHER_BYTES = bytes(set(range(256)) - set(b"abcdefghijklmnopqrstuvwxyz0123456789"))
 _CONTEXT_WORDS, _MAX_OCCURRENCES, _MAX_YEARS = 8, 20, 30
 
 
@@ -90,8 +91,19 @@ def _without_openings(markdown: str) -> str:
     return (_IMAGE_OR_LINK_OPENING if "![" in markdown else _LINK_OPENING).sub("", markdown)
 
 
+def _with_link_marks(markdown: str) -> tuple[str, list[str]]:
+    """Return the text with one character in place of each link's target, and those targets."""
+    pieces = _LINK_TARGET.split(markdown)
+    targets = [bracketed or bare or "" for bracketed, bare in zip(pieces[1::3], pieces[2::3], strict=True)]
+    del pieces[2::3]
+    pieces[1::2] = map(chr, islice(chain(range(_FIRST_LINK, _LAST_LINK), repeat(_LAST_LINK)), len(targets)))
+    return "".join(pieces), targets
+
+
 def _plain(markdown: str) -> str:
-    text = _MARKS.sub(lambda mark: mark["kept"] or ("" if mark["gap"] is None else " "), _EMPHASIS.sub(r"\1", markdown))
+    text = _EMPHASIS.sub(r"\1", markdown)
+    if any(map(text.__contains__, _MARK_STARTS)):  # A single character is found much faster than one of a set.
+        text = _MARKS.sub(lambda mark: mark["kept"] or ("" if mark["gap"] is None else " "), text)
     return unicodedata.normalize("NFC", re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text))
 
 
@@ -126,13 +138,16 @@ class _Words:
 
 
 def _may_say(text: str, phrase: str) -> bool:
-    """Return False if the text lacks the phrase's row of ASCII letters. That is much faster than cutting it up."""
-    if not unicodedata.is_normalized("NFKC", text) or not unicodedata.is_normalized("NFKC", phrase):
-        return True
-    return _ascii_letters(phrase) in _ascii_letters(text)
+    """Return False if the text lacks the phrase's row of ASCII letters and digits. Cutting it up is much slower."""
+    return not _is_normalized(text) or not _is_normalized(phrase) or _ascii_row(phrase) in _ascii_row(text)
 
 
-def _ascii_letters(text: str) -> bytes:
+def _is_normalized(text: str) -> bool:
+    """Return True if `_folded` would find nothing to normalize. Two usual signs do not count, as they are no words."""
+    return text.isascii() or unicodedata.is_normalized("NFKC", text.replace("…", ".").replace("™", "."))
+
+
+def _ascii_row(text: str) -> bytes:
     return text.casefold().encode("ascii", "ignore").translate(None, _OTHER_BYTES)
 
 
@@ -157,10 +172,12 @@ class _Part:
     """One crawled page, cut into words."""
 
     def __init__(self, markdown: str, url: str | None, *, skip_interruptions: bool = False) -> None:
-        self.url, self.links, self._markdown = url, list[str](), markdown
+        self.url, self._markdown = url, markdown
+        lines = f"\n{markdown}" if markdown.isascii() else _LINK.sub("", f"\n{markdown}")
         # A page's styles can separate words that its HTML joins, as in <b>Leitung</b>Ada Muster
-        spaced = _JOINED_WORDS.sub(r" \g<0>", _BLOCK_MARKS.sub("\n", _LINK.sub("", f"\n{markdown}"))[1:])
-        self.text = _WRAPPED_LINE.sub(" ", _plain(_LINK_TARGET.sub(self._link, _without_openings(spaced))))
+        spaced = _JOINED_WORDS.sub(r" \g<0>", _BLOCK_MARKS.sub("\n", lines)[1:])
+        text, self.links = _with_link_marks(_without_openings(spaced))
+        self.text = _WRAPPED_LINE.sub(" ", _plain(text))
         if skip_interruptions:
             self.text = _INTERRUPTION.sub(" ", self.text)
         self._budget = len(self.text)
@@ -178,11 +195,6 @@ class _Part:
     def uninterrupted(self) -> "_Part":
         return _Part(self._markdown, self.url, skip_interruptions=True) if _INTERRUPTION.search(self.text) else self
 
-    def _link(self, target: re.Match[str]) -> str:
-        code = _FIRST_LINK + len(self.links)
-        self.links.append(target[1] or target[2] or "")
-        return chr(min(code, _LAST_LINK))
-
     def find(self, quote: str) -> Iterator[Passage]:
         """Yield each place of a quote. The whole page is searched only if the lines with its longest word lack it."""
         if not _WORD.search(quote := unmarked(quote)):
@@ -192,7 +204,7 @@ class _Part:
         if first := next(passages, None):
             yield first
             yield from passages
-        else:
+        elif "_words" in vars(self) or _may_say(self.text, quote):
             yield from self._find_in(self._words, quote)
 
     def _likely_lines(self, quote: str) -> list[str]:
@@ -263,13 +275,25 @@ class Evidence:
         self.text: str = page["text"]
         self._known: dict[str, Passage] = {}
         """The passages that have been found, by their text."""
+        self._searched: dict[str, list[Passage]] = {}
+        """The results of `search_ahead`, by quote."""
 
     @cached_property
     def _parts(self) -> list[_Part]:
         return [_Part(self._page["text"][part["start"] : part["end"]], part["url"]) for part in parts_of(self._page)]
 
+    async def search_ahead(
+        self, quotes: Sequence[str], run: "Callable[[Callable[[], _Search]], Awaitable[_Search]]"
+    ) -> None:
+        """Have `run` look for these quotes, as in another process, so that `passages` later knows them at once."""
+        search = await run(partial(_search, self._page, quotes))
+        self._searched |= search.by_quote
+        self._known |= search.by_text
+
     def passages(self, quote: str) -> list[Passage]:
         """Return the quote as the page has it. One with omissions gives several passages, or none if one is missing."""
+        if quote in self._searched:
+            return self._searched[quote]
         if whole := self._first(quote) or self._first(quote, skip_interruptions=True):
             return [whole]
         found = [self._first(piece) for piece in _OMISSION.split(quote) if _WORD.search(piece)]
@@ -320,6 +344,16 @@ class Evidence:
 
     def _has_name(self, word: str) -> bool:
         return bool(self._first(word) or self._first(word.removesuffix("s")))
+
+
+class _Search(NamedTuple):
+    by_quote: dict[str, list[Passage]]
+    by_text: dict[str, Passage]
+
+
+def _search(page: Mapping[str, Any], quotes: Sequence[str]) -> _Search:
+    evidence = Evidence(page)
+    return _Search({quote: evidence.passages(quote) for quote in quotes}, evidence._known)
 
 
 def holds(passage: Passage, value: Any, type: str, language: str = "") -> bool:

@@ -8,14 +8,20 @@ An extracted value's `edition` changes when the page's own value does. A person'
 saw, and is therefore outdated once the page changes.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeAlias, TypeVar
 
 from engine.core import messages
-from engine.core.item import Values
 from engine.core.messages import Message, join_messages
 
+if TYPE_CHECKING:  # The process that checks pages imports this module, and should do without pydantic.
+    from engine.core.item import Values
+
+TITLE_FIELDS = ("title", "titel", "name")
+"""The names of the fields that give a profile its title."""
 FieldValue: TypeAlias = Any
 """A string, number, boolean or list of strings, as the field's type in the playbook says. None is no value."""
 
@@ -348,7 +354,8 @@ class Layer(Generic[T]):
 
     def read(self, data: Values) -> dict[str, T]:
         """Return the entries by field name. They are copies, which the caller may change."""
-        return {name: self.decode(entry) for name, entry in (data.get(self.key) or {}).items()}
+        stored = data.get(self.key)
+        return {name: self.decode(entry) for name, entry in stored.items()} if stored else {}
 
     def get(self, data: Values, name: str) -> T | None:
         entry = (data.get(self.key) or {}).get(name)

@@ -1,13 +1,18 @@
 """Doubts about a crawled page as a whole. No rule approves an item while one of them is open."""
 
-import re
+from __future__ import annotations
 
-from engine.core.item import Values
+import re
+from typing import TYPE_CHECKING
+
 from engine.core.messages import Message, translate
 from engine.mapping.crawled_page import CrawledPage, page_of
 from engine.mapping.evidence import unmarked
 from engine.mapping.field_state import EXTRACTED
 from engine.services.crawler.page import PageDoubt, page_doubts
+
+if TYPE_CHECKING:
+    from engine.core.item import Values
 
 WHOLE_PAGE = "(page)"
 """Stands for the field's name in the list of doubts. No field can have this name."""

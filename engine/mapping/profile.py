@@ -9,9 +9,6 @@ from pydantic import computed_field
 from engine.core.item import Values
 from engine.mapping.field_state import FieldValue
 
-TITLE_FIELDS = ("title", "titel", "name")
-"""The names of the fields that give a profile its title."""
-
 
 @dataclass(frozen=True)
 class Entity:

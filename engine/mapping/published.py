@@ -13,12 +13,13 @@ from engine.mapping.choice_labels import translations_of
 from engine.mapping.crawled_page import page_of
 from engine.mapping.entities import CurrentList
 from engine.mapping.entities.current_links import current_lists, update_links
+from engine.mapping.field_state import TITLE_FIELDS
 from engine.mapping.fields import Field, fields_of, lists_of
 from engine.mapping.learning.state import Learning
 from engine.mapping.merging.combination import members_of, shows, suppliers
 from engine.mapping.merging.groups import Group, Merges
 from engine.mapping.page_loss import PageLoss
-from engine.mapping.profile import TITLE_FIELDS, Entity, FormerId, Profile, ProfilePage, Value
+from engine.mapping.profile import Entity, FormerId, Profile, ProfilePage, Value
 from engine.mapping.profile_stamps import item_stamps
 from engine.mapping.resolved_field import ResolvedField, resolve_fields
 from engine.mapping.state import PageCheck

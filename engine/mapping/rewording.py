@@ -6,7 +6,7 @@ Each rule is narrow, since a value that only resembles its quote is often anothe
 import re
 from collections.abc import Iterator, Sequence
 
-from engine.text.words import fold, lemmas, word_list
+from engine.text.words import NAME_PARTICLES, fold, lemmas, word_list
 
 _TITLE = (
     r"(?:(?:Univ|Jun|Hon|apl)\.-? ?)?Prof(?:\.(?:in\b)?|essor(?:in)?\b)|Dr\.(?:in\b|-Ing\.)?(?: [a-z]{1,5}\.)*"
@@ -16,7 +16,7 @@ TITLES = re.compile(rf"(?<!\w)(?:{_TITLE})")
 """Academic titles and degrees."""
 _ROW_OF_TITLES = rf"(?:(?:{_TITLE}) ?)"
 _TOKEN = re.compile(r"[^\W\d]+|\d+(?:[.,]\d+)*")
-_PARTICLES = frozenset({"von", "van", "de", "der", "zu"})
+_PARTICLES = NAME_PARTICLES | {"der", "zu"}
 _ADJECTIVE_ENDING = re.compile(r"(?<=\w{3})e[mnrs]?$")
 _GENITIVE_ARTICLE = re.compile(r"\b(?:des|eines|dieses|unseres) (?:[a-zäöüß]+en )*$", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;] | (?:und|and|sowie|&|/) ")

@@ -17,8 +17,9 @@ from xlsxwriter.utility import xl_range
 
 from engine.base.files import digest
 from engine.core.messages import Message, translate
+from engine.mapping.field_state import TITLE_FIELDS
 from engine.mapping.fields import Field
-from engine.mapping.profile import TITLE_FIELDS, Profile, Value
+from engine.mapping.profile import Profile, Value
 from engine.text.language import base_language
 from engine.text.units import meanings_of
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from engine.text.language import base_language
 from engine.text.links import URL
 from engine.text.words import (
+    NAME_PARTICLES,
     Vocabulary,
     compound_splits,
     fold,
@@ -27,7 +28,6 @@ _NO_PROSE = re.compile(
     rf"(?i:{URL.pattern})|(?<![\w.+-])[\w.+-]*[@#][\w.-]*\w|(?<![\w.-])[\w-]+(?:\.[a-z]{{2,}})+\b\S*"
 )
 _TOKEN = re.compile(r"(?<!\w)(?:[A-ZÄÖÜÉ]\.(?= ?[A-ZÄÖÜ])|(?:[OD]['’](?=[A-Z]))?[^\W\d_]+(?:-[^\W\d_]+)*(?!\w))")
-_PARTICLES = frozenset({"von", "van", "de", "da", "di", "del", "du", "le", "la", "ten", "ter"})
 _TITLE = re.compile(r"\b(?:(?:Prof|Dr|Mrs?|Ms)\.?|Herrn?|Professor(?:in)?|Sir|Lady|Lord) $")
 _BYLINE = re.compile(r"(?:[“”\"«] (?:von|by)|\b(?:Autor|Schriftsteller|Dichter|Übersetzer)(?:in)?|\bübersetzt von) $")
 """After this, two capitalised words are a person's name, even if both are everyday words."""
@@ -94,7 +94,7 @@ def unknown_names(text: str, known: Vocabulary, language: str = "") -> list[Name
 
 def has_name(known: Vocabulary, name: str) -> bool:
     """Return True if a text has each word of a name, be it as a genitive or an adjective. Initials do not count."""
-    words = (word for word in words_of(name) if len(word) > 1 and word not in _PARTICLES)
+    words = (word for word in words_of(name) if len(word) > 1 and word not in NAME_PARTICLES)
     return all(known.has_exactly(word) or known.has_any(_spellings(word)) for word in words)
 
 
@@ -131,7 +131,7 @@ def _capitalised_runs(text: str, language: str) -> Iterator[list[re.Match[str]]]
             continue
         if word in _calendar(language) and not _follows_byline(token):
             continue
-        if run and text[run[-1].end() : token.start()].strip(" \u00a0") not in ("", *_PARTICLES):
+        if run and text[run[-1].end() : token.start()].strip(" \u00a0") not in ("", *NAME_PARTICLES):
             yield run
             run = []
         run.append(token)

@@ -16,6 +16,8 @@ from engine.text.language import base_language
 
 WORD = re.compile(r"[^\W\d_]+")
 """A run of letters. A hyphen or an apostrophe ends it."""
+NAME_PARTICLES = frozenset({"von", "van", "de", "da", "di", "del", "du", "le", "la", "ten", "ter"})
+"""The lower-case words that can stand within a person's name in running text."""
 
 _LISTS = Path(__file__).parent / "wordlists"
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff]")

@@ -73,19 +73,20 @@ asyncio.run(run())
 
 def test_it_does_not_import_the_core():
     program = """
-import sys, engine.services.crawler.documents, engine.mapping.value_checks.on_page
-print(sorted({"engine.core.context", "engine.store", "jinja2", "pypdf", "mammoth"} & sys.modules.keys()))
+import sys, engine.services.crawler.documents, engine.mapping.value_checks.on_page, engine.mapping.learning.outline
+print(sorted({"engine.core.context", "engine.store", "jinja2", "pydantic", "pypdf", "mammoth"} & sys.modules.keys()))
 """
     assert python(program) == "[]"
 
 
 def test_the_typed_models_of_openai_are_loaded_only_when_one_is_used():
     program = """
-import sys
+import ssl, sys
 from engine.services.model.sdk import defer_typed_models
 defer_typed_models()
 import openai
-print("openai.types.responses.response" in sys.modules)
+openai.DefaultAioHttpClient(verify=ssl.create_default_context())
+print("openai.types.responses.response" in sys.modules or "h11" in sys.modules)
 from openai.types import Model
 from openai.types.responses import Response
 print(Model.__name__, Response.__name__, openai.OpenAI(api_key="none").responses.create.__name__)

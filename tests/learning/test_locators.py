@@ -7,7 +7,8 @@ import pytest
 from engine.mapping.fields import Field
 from engine.mapping.learning.locator_set import LocatorSet
 from engine.mapping.learning.locators import FieldReader
-from engine.mapping.learning.outline import outline_of
+from engine.mapping.learning.outline import outline_of, outline_of_tree
+from engine.services.crawler.markdown import from_html
 
 NAMES = ["Ada Albers", "Ben Brandt", "Clara Conrad", "David Dietz", "Elif Engel", "Felix Falk"]
 
@@ -27,6 +28,15 @@ def learnt(page, value, type="text"):
         return reading and reading.value
 
     return read
+
+
+def test_an_outline_made_during_the_conversion_is_that_of_the_stored_page_and_leaves_the_text_as_it_is():
+    html = """<title>Projekt</title><nav><a href=/a>A</a><a href=/b>B</a></nav><script>let a</script>
+              <p><b>Leitung:</b> Ada Albers <span hidden>alt</span><noscript>Ben Brandt</noscript></p>"""
+    document = from_html(html, "https://uni.example/p/1", tree_reader=outline_of_tree)
+    assert document.by_product == outline_of(html)
+    assert document.by_product.texts == [" A", "B", " Leitung:", " Ada Albers"]
+    assert document.text == from_html(html, "https://uni.example/p/1").text
 
 
 @pytest.mark.parametrize(

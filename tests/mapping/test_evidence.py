@@ -1,9 +1,12 @@
+import asyncio
+
 import pytest
 
 from engine.mapping.answers import check_answer
 from engine.mapping.evidence import Evidence
 from engine.mapping.fields import Field
 from engine.mapping.values import UnusableValue, to_field_type
+from engine.services.crawler.process import ChildProcess
 
 
 def judge(page, value, quote=None, language="de", **options):
@@ -29,12 +32,30 @@ def judge(page, value, quote=None, language="de", **options):
             "Lernkompass [neu] für trans* Leute",
         ),
         ("[Start](/)[Lernkompass](/l)", "Lernkompass", "Lernkompass"),
+        ("Das ist „neu“.\nLernkompass hilft", "Lernkompass hilft", "Lernkompass hilft"),
         ("Der Lernkompass ist neu und hilft.", "Der Lernkompass [...] hilft", "Der Lernkompass … hilft."),
     ],
 )
 def test_a_quote_is_found_through_marks_and_is_kept_as_the_page_has_it(page, quote, kept):
     found = judge(page, "Lernkompass", quote)
     assert (found.value, found.quote, found.problem) == ("Lernkompass", kept, None)
+
+
+def test_quotes_that_another_process_has_looked_for_give_the_same_passages():
+    page = {
+        "text": "Leitung: [Ada Albers](/ada) aus Talheim\n\nAda Albers lehrt seit 2019.",
+        "url": "https://a.example/",
+    }
+    quotes, ahead = ["ada albers", "Leitung ... seit 2019", "Ben Brandt"], Evidence(page)
+
+    async def search():
+        process = ChildProcess()
+        await ahead.search_ahead(quotes, process.run)
+        await process.aclose()
+
+    asyncio.run(search())
+    assert [*map(ahead.passages, quotes)] == [*map(Evidence(page).passages, quotes)]
+    assert ahead.lines_around("Ada Albers") == ["Leitung: Ada Albers aus Talheim", "Ada Albers lehrt seit 2019."]
 
 
 STANDS = {

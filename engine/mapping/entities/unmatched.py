@@ -10,9 +10,9 @@ from engine.mapping.entities.current_links import current_id, current_lists
 from engine.mapping.entities.current_list import CurrentList
 from engine.mapping.entities.shortlist import MAX_CANDIDATES
 from engine.mapping.entities.words import name_key
-from engine.mapping.field_state import FieldState
+from engine.mapping.field_state import TITLE_FIELDS, FieldState
 from engine.mapping.flow import makes_profiles
-from engine.mapping.profile import TITLE_FIELDS, Entity
+from engine.mapping.profile import Entity
 from engine.mapping.resolved_field import resolve_fields
 
 _REVISIONS = "SELECT id, key, revision FROM items WHERE playbook = ? AND pipeline = ? AND status NOT IN ('rejected', ?)"

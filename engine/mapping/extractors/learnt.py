@@ -7,6 +7,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from engine.base.frozen import fast_replace
 from engine.core.context import Context
 from engine.core.messages import Message
 from engine.kinds import Item
@@ -73,12 +74,13 @@ class _Wave:
         gate = Gate.of((self._page.layout, *(request.name for request in self._learnable)), self._ctx)
         free = [request for request in self._learnable if not self._must_be_asked(request)]
         teaching = (Obstacle.UNTRAINED, Obstacle.UNUSUAL, Obstacle.SURPRISE)
+        await self._search_ahead(free)
         async with gate.turn(lambda: any(self._locate(request).obstacle in teaching for request in free)):
             async with self._ctx.store.shared_transaction():
-                locations = {request.name: self._locate(request) for request in free}
-                audits = self._begin_audits(locations)
-                taken = [] if audits.keys() & locations.keys() else free
-                unchecked = self._take(taken, locations)
+                sets = self._present_sets(self._learnable)
+                locations = {one.name: self._page.locate(one.name, one.field, sets[one.name]) for one in free}
+                audits = self._begin_audits(locations, sets)
+                unchecked = self._take([] if audits.keys() & locations.keys() else free, sets)
             results = await self._checked(unchecked)
             if not (asked := [request for request in requests if request.name not in results]):
                 gate.count_saving()
@@ -91,12 +93,22 @@ class _Wave:
                     if found := self._compare(one, answers[one.name], audits.get(one.name), one.name in withdrawn):
                         results[one.name] = found
                 rest = [request for request in compared if request.name not in results]
-                unchecked = self._take(rest, {request.name: self._locate(request) for request in rest})
+                unchecked = self._take(rest, self._present_sets(rest))
                 for request in rest:
                     self._values.mark(self._item.id, request.name, "audited")
             # An answer that the model took back must not count, even if the locators no longer give a value.
             answers |= {name: _disputed(answers[name], value, None) for name, value in withdrawn.items()}
             return answers | results | await self._checked(unchecked)
+
+    async def _search_ahead(self, requests: Sequence[FieldRequest]) -> None:
+        """Look for each value's best quote off the event loop, which limits the speed of a run that asks no model."""
+        quotes = [
+            self._page.reader(request.name, request.field).quotes(reading)[0]
+            for request in requests
+            if (reading := self._locate(request).reading)
+        ]
+        if quotes:
+            await self._model.evidence.search_ahead(quotes, self._ctx.analyse)
 
     def _must_be_asked(self, request: FieldRequest) -> bool:
         """Return True if the value was forgotten, as by a redo or a recall, or if a value that it needs has changed."""
@@ -108,9 +120,11 @@ class _Wave:
     def _locate(self, request: FieldRequest) -> Location:
         return self._page.locate(request.name, request.field)
 
-    def _begin_audits(self, locations: Mapping[str, Location]) -> dict[str, int]:
+    def _present_sets(self, requests: Sequence[FieldRequest]) -> dict[str, LocatorSet]:
+        return {request.name: self._page.locator_set(request.name) for request in requests}
+
+    def _begin_audits(self, locations: Mapping[str, Location], sets: Mapping[str, LocatorSet]) -> dict[str, int]:
         """Decide whether this page is audited. Returns for each audited field the last batch that it can vouch for."""
-        sets = {request.name: self._page.locator_set(request.name) for request in self._learnable}
         located = [name for name, location in locations.items() if location.reading]
         # If one field is not where it was, the others may have moved too, and the model is asked anyway.
         is_audited = any(location.obstacle is Obstacle.SURPRISE for location in locations.values()) or any(
@@ -129,23 +143,23 @@ class _Wave:
         return located is not None and locator_set.closing_audit == (self._item.id, located.batch)
 
     def _take(
-        self, requests: Sequence[FieldRequest], locations: Mapping[str, Location]
+        self, requests: Sequence[FieldRequest], sets: Mapping[str, LocatorSet]
     ) -> list[tuple[FieldRequest, Found]]:
         """Return the located values that have a quote on the page, and record that they were given."""
         taken = []
         for request in requests:
-            if not (reading := locations[request.name].reading):
+            locator_set = sets[request.name]
+            location = self._page.locate(request.name, request.field, locator_set)
+            if not (reading := location.reading):
                 continue
             quotes = self._page.reader(request.name, request.field).quotes(reading)
             results = (self._model.check(request, reading.value, quote) for quote in quotes)
             if found := next((result for result in results if result.is_sure), None):
-                locator_set = self._page.locator_set(request.name)
-                ids = [locator.id for locator in locations[request.name].locators]
+                ids = [locator.id for locator in location.locators]
                 self._values.add(self._item.id, request.name, locator_set)
                 closing_audit.count_value(locator_set.id, self._ctx)
-                taken.append(
-                    (request, replace(found, extractor=NAME, located=Located(locator_set.id, ids, locator_set.batch)))
-                )
+                located = Located(locator_set.id, ids, locator_set.batch)
+                taken.append((request, fast_replace(found, extractor=NAME, located=located)))
         return taken
 
     async def _checked(self, taken: Sequence[tuple[FieldRequest, Found]]) -> dict[str, Found]:

@@ -33,6 +33,9 @@ class Status(StrEnum):
     """It has to be right on more pages than a candidate before it is used again."""
 
 
+_IN_USE = frozenset((Status.ACTIVE, Status.SUSPENDED))
+
+
 @dataclass
 class TrackRecord:
     locator: Locator
@@ -58,7 +61,7 @@ class TrackRecord:
 
     @property
     def is_in_use(self) -> bool:
-        return self.status in (Status.ACTIVE, Status.SUSPENDED)
+        return self.status in _IN_USE
 
     @property
     def is_taught(self) -> bool:
@@ -149,8 +152,8 @@ class LocatorSet:
     @property
     def in_use(self) -> list[TrackRecord]:
         """Locators that people's corrections have taught displace those that were learnt from the model."""
-        records = [record for record in self.records if record.is_in_use]
-        return [record for record in records if record.is_taught] or records
+        records = [record for record in self.records if record.status in _IN_USE]
+        return [record for record in records if record.corrected_in and record.is_taught] or records
 
     @property
     def active(self) -> list[TrackRecord]:
@@ -161,21 +164,23 @@ class LocatorSet:
         return not self.active or any(record.misses for record in self.active)
 
     def locate(self, reader: FieldReader) -> Location:
-        if not (active := self.active):
+        in_use = self.in_use
+        if not (active := [record.locator for record in in_use if record.status is Status.ACTIVE]):
             return Location(obstacle=Obstacle.UNTRAINED)
-        readings = [reading for record in self.in_use if (reading := reader.read(record.locator))]
+        readings = [reading for record in in_use if (reading := reader.read(record.locator))]
         if not readings and self.is_optional:
             return Location(obstacle=Obstacle.ABSENT)
-        giving = sorted((one.locator for one in active if reader.read(one.locator)), key=_rank)
+        giving = sorted(filter(reader.read, active), key=_rank)
         kinds = {locator.place.kind for locator in giving}
         # Without its label, a value may be that of another row.
-        lacks_a_kind = Kind.LABEL not in kinds and {one.locator.place.kind for one in active} & _VISIBLE - kinds
+        lacks_a_kind = Kind.LABEL not in kinds and {one.place.kind for one in active} & _VISIBLE - kinds
         if not giving or lacks_a_kind or not (reading := reader.read(giving[0])):
             return Location(obstacle=Obstacle.SURPRISE)
-        if not all(are_same(other.value, reading.value, reader.field) for other in readings):
+        others = (other.value for other in readings if other.value != reading.value)
+        if not all(are_same(other, reading.value, reader.field) for other in others):
             return Location(obstacle=Obstacle.SURPRISE)
         # Where a label has more beside it than usual, one locator may still read a part of that.
-        unread = {one.locator.place for one in active} - {locator.place for locator in giving}
+        unread = {one.place for one in active} - {one.place for one in giving} if len(giving) < len(active) else ()
         texts = {spot.text for spot in reading.spots}
         beside = (spot.text for place in unread if place.kind is Kind.LABEL for spot in reader.spots_at(place))
         has_more = not texts.issuperset(beside)

@@ -1,11 +1,11 @@
 """Reduces a page's HTML to its visible texts and the elements around them, in a form that is quick to search."""
 
-import operator
 import re
 from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import compress, count
 from typing import TYPE_CHECKING, NamedTuple
 
 from isal import isal_zlib
@@ -15,10 +15,11 @@ from engine.mapping.json_ld import paths_in, read_json_ld, texts_at
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-_NOT_TEXT = ["script", "style", "template", "noscript", "svg", "select", "textarea"]
+_NOT_TEXT = frozenset(("script", "style", "template", "noscript", "svg", "select", "textarea"))
 _SEPARATORS = " :|,;·•»›"
 _DASHES = re.compile(r"^[–—-] | [–—-]$")
 _MAX_LABEL_LENGTH = 40
+_LABEL_REACH = 2 * _MAX_LABEL_LENGTH
 _MAX_PATH_LENGTH = 300
 NO_PARENT = -1
 
@@ -45,22 +46,32 @@ class Outline:
     """For each element, the steps down to it from the nearest element that has a class or an id."""
     far_paths: list[str] = field(default_factory=list)
     """The same from the second nearest."""
-    at_path: dict[str, list[int]] = field(default_factory=dict)
-    """The elements that have text, by their near and by their far path."""
     links: dict[int, str] = field(default_factory=dict)
     """The target of each element that is a link or lies in one."""
 
-    labels: dict[str, list[int]] = field(default_factory=dict)
-    """The texts that are short enough to be labels, or that start with one, by `label_key`."""
+    label_keys: list[str | None] = field(default_factory=list)
+    """For each text, its `label_key`."""
     json_ld: dict[str, list[str]] = field(default_factory=dict)
     """The values at each path, as the option `jsonld` writes it."""
     meta: dict[str, list[str]] = field(default_factory=dict)
     """The page's title and its meta tags, by name."""
     features: set[str] = field(default_factory=set)
     """The steps that occur, each with its parent's tag. Pages of one layout share most of them."""
+    _at_path: dict[str, list[int]] = field(default_factory=dict)
 
     def tag(self, element: int) -> str:
         return _tag_of(self.steps[element])
+
+    def at_path(self, path: str) -> list[int]:
+        """Return the elements that have text, and whose near or far path this is."""
+        if path not in self._at_path:
+            elements = sorted({*_indexes(self.near_paths, path), *_indexes(self.far_paths, path)})
+            self._at_path[path] = [element for element in elements if self.starts[element] < self.ends[element]]
+        return self._at_path[path]
+
+    def labels(self, key: str) -> list[int]:
+        """Return the texts that are this label, or that start with it."""
+        return _indexes(self.label_keys, key)
 
     def line(self, text: int) -> range:
         """Return the numbers of the texts that share a line with this one."""
@@ -92,6 +103,15 @@ class Outline:
         return found
 
 
+def _indexes(entries: Sequence[str | None], wanted: str) -> list[int]:
+    """A page is asked for a few paths and labels, so searching for those costs less than an index of them all."""
+    found, at = [], -1
+    with suppress(ValueError):
+        while True:
+            found.append(at := entries.index(wanted, at + 1))
+    return found
+
+
 def trimmed(text: str) -> str:
     """Return a text without the punctuation that separates it from its neighbours."""
     text = text.strip(_SEPARATORS)
@@ -100,7 +120,7 @@ def trimmed(text: str) -> str:
 
 def label_key(text: str) -> str | None:
     """Return the form in which labels are compared, or None if the text is none. It ends at the first colon."""
-    return _label_key(text[: 2 * _MAX_LABEL_LENGTH])
+    return _label_key(text[:_LABEL_REACH])
 
 
 @lru_cache(maxsize=4096)
@@ -113,17 +133,18 @@ def _label_key(start: str) -> str | None:
 def outline_of(html: str) -> Outline:
     from engine.services.crawler import visible
 
-    tree = visible.parse(html)
+    return outline_of_tree(visible.parse(html))
+
+
+def outline_of_tree(tree: "LexborHTMLParser") -> Outline:
+    """Take the tree that `visible.parse` gives, and leave it as it is."""
+    from engine.services.crawler import visible
+
     documents = read_json_ld(tree)
     outline = Outline(json_ld={path: texts_at(documents, path) for path in paths_in(documents)}, meta=_meta(tree))
-    tree.strip_tags(_NOT_TEXT)
     if tree.body:
-        _walk(tree.body, outline, frozenset([*visible.BLOCKS.split(", "), "br", "hr", "button"]))
-    labels = defaultdict(list)
-    for number, key in enumerate(map(label_key, outline.texts)):
-        if key:
-            labels[key].append(number)
-    outline.labels = dict(labels)
+        _walk(tree.body, outline, visible.BLOCK_TAGS | {"br", "hr", "button"})
+    outline.label_keys = [_label_key(text[:_LABEL_REACH]) for text in outline.texts]
     return outline
 
 
@@ -185,7 +206,7 @@ def _walk(body: "LexborNode", outline: Outline, breaks: frozenset[str]) -> None:
                 element_of.append(element)
                 has_gap = raw[-1].isspace()
             node = node.next
-        elif (tag := node.tag) and tag[0] != "-":
+        elif (tag := node.tag) and tag[0] != "-" and tag not in _NOT_TEXT:
             child, get = len(paths), node.attributes.get
             paths.append(_paths_of(paths[element], tag, get("id"), get("class"), get("itemprop")))
             parents.append(element)
@@ -201,19 +222,8 @@ def _walk(body: "LexborNode", outline: Outline, breaks: frozenset[str]) -> None:
         else:
             node = node.next
     outline.parents, outline.positions, outline.starts, outline.ends = parents, positions, starts, ends
-    _add_paths(outline, paths)
-
-
-def _add_paths(outline: Outline, paths: list[_Paths]) -> None:
     outline.steps, outline.near_paths, outline.far_paths, features = map(list, zip(*paths, strict=True))
     outline.features = set(features[1:])
-    at_path = defaultdict(list)
-    for element in compress(count(), map(operator.lt, outline.starts, outline.ends)):
-        _, near, far, _ = paths[element]
-        at_path[near].append(element)
-        if far != near:
-            at_path[far].append(element)
-    outline.at_path = dict(at_path)
 
 
 @lru_cache(maxsize=8192)

@@ -1,7 +1,6 @@
 """An item's main page with its layout, and what has been learnt there about each of a step's fields."""
 
 from collections.abc import Mapping
-from functools import partial
 from urllib.parse import urlsplit
 
 from engine.base.files import digest
@@ -9,11 +8,11 @@ from engine.core.context import Context
 from engine.mapping.asking import Asker
 from engine.mapping.crawled_page import CrawledPage
 from engine.mapping.fields import Field
+from engine.mapping.learning import fresh_outlines
 from engine.mapping.learning.locator_set import Location, LocatorSet, model_errs
 from engine.mapping.learning.locators import FieldReader
-from engine.mapping.learning.outline import Outline, outline_of_packed
+from engine.mapping.learning.outline import Outline
 from engine.mapping.learning.tables import Layouts, LocatorSets
-from engine.store.pages import Pages
 
 
 def questions_of(fields: Mapping[str, Field], asker: Asker) -> dict[str, str]:
@@ -44,7 +43,7 @@ class PageInLayout:
         if not main["html"] or page.get("doubts"):
             return None
         url = main["url"] or ""
-        outline = await ctx.analyse(partial(outline_of_packed, Pages(ctx.store.db).packed_body(main["html"])))
+        outline = await fresh_outlines.take(main["html"], ctx)
         layout = Layouts(ctx.store.db).of_page(host_of(url), url, outline.features)
         return None if layout is None else cls(outline, url, layout, questions, ctx)
 
@@ -55,8 +54,9 @@ class PageInLayout:
     def model_errs(self) -> bool:
         return model_errs([*map(self.locator_set, self._questions)])
 
-    def locate(self, name: str, field: Field) -> Location:
-        locator_set, known = self.locator_set(name), self._locations.get(name)
+    def locate(self, name: str, field: Field, locator_set: LocatorSet | None = None) -> Location:
+        """Return what the field's locators make of the page. A caller that has just read their set can pass it."""
+        locator_set, known = locator_set or self.locator_set(name), self._locations.get(name)
         if not known or known[0] is not locator_set:
             known = self._locations[name] = locator_set, locator_set.locate(self.reader(name, field))
         return known[1]

@@ -78,7 +78,7 @@ def spots_at(place: Place, page: Outline) -> list[Spot]:
         return _in_structure(place, page)
     found = [
         [spot for texts in ranges if (spot := _spot(page, texts, label, is_split=place.route == ":"))]
-        for label in page.labels.get(place.address, ())
+        for label in page.labels(place.address)
         for beside, ranges in _beside(label, page)
         if beside == place
     ]
@@ -92,7 +92,7 @@ def places_of(text: int, page: Outline) -> Iterator[Place]:
         if len(page.lines(page.inside(element))) > _MAX_LINES_IN_A_VALUE and index:
             break
         near, far = page.near_paths[element], page.far_paths[element]
-        for path in [near] if page.at_path[near] == page.at_path[far] else [near, far]:
+        for path in [near] if near == far or page.at_path(near) == page.at_path(far) else [near, far]:
             if not index:
                 yield Place(Kind.STRUCTURE, path)
             yield Place(Kind.STRUCTURE, path, Extent.ELEMENT)
@@ -108,7 +108,7 @@ def described_places(page: Outline) -> Iterator[Place]:
 
 
 def _in_structure(place: Place, page: Outline) -> list[Spot]:
-    elements = page.at_path.get(place.address, ())
+    elements = page.at_path(place.address)
     if place.extent is Extent.ELEMENT:
         ranges = [page.inside(element) for element in elements]
     else:

@@ -2,8 +2,8 @@
 
 import re
 
+from engine.mapping.field_state import TITLE_FIELDS
 from engine.mapping.fields import Field
-from engine.mapping.profile import TITLE_FIELDS
 from engine.mapping.resolved_field import ResolvedField
 from engine.text.words import fold
 

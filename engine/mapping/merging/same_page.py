@@ -15,7 +15,7 @@ from engine.core.item import Review, title_of
 from engine.core.messages import Message
 from engine.core.state import adapter_for
 from engine.kinds import Item
-from engine.mapping.field_state import CORRECTED_VALUES, EXTRACTED
+from engine.mapping.field_state import CORRECTED_VALUES, EXTRACTED, TITLE_FIELDS
 from engine.mapping.fields import fields_of
 from engine.mapping.merging.agreement import is_same_name, word_set
 from engine.mapping.merging.groups import Merges, Separations
@@ -27,7 +27,6 @@ from engine.mapping.merging.page_identity import (
     main_heading,
     names_an_entry,
 )
-from engine.mapping.profile import TITLE_FIELDS
 from engine.mapping.state import Visits
 from engine.services.crawler.addresses import host_of, is_web_url, resolve_url, shown_url
 from engine.services.crawler.page import Page

@@ -12,13 +12,13 @@ from engine.kinds import Item
 from engine.mapping.crawled_page import page_of
 from engine.mapping.entities import CurrentList
 from engine.mapping.entities.current_links import current_lists, update_links
+from engine.mapping.field_state import TITLE_FIELDS
 from engine.mapping.fields import Field, fields_of
 from engine.mapping.flow import makes_profiles
 from engine.mapping.merging.agreement import is_comparable, plain_entries
 from engine.mapping.merging.groups import Merges, Separations
 from engine.mapping.merging.likeness import Features, Likeness, likely_pairs
 from engine.mapping.merging.page_identity import address_key
-from engine.mapping.profile import TITLE_FIELDS
 from engine.mapping.published import titles_of
 from engine.mapping.resolved_field import resolve_fields
 from engine.store.database import to_json

@@ -25,12 +25,22 @@ from engine.mapping.flow import makes_profiles
 from engine.mapping.merging import same_page
 from engine.mapping.merging.groups import Merges
 from engine.mapping.missing_pages import MissingPages
+from engine.mapping.steps.extract import Extract
 from engine.mapping.steps.visiting import Visiting, check_selector, leads_elsewhere, shown_page, shows_notice
 from engine.playbook.compiled import Stage
 from engine.playbook.scope import Scope
 from engine.services.crawler import doubts
 from engine.services.crawler.addresses import is_web_url, resolve_url, site_of, url_key
-from engine.services.crawler.page import Forbidden, Gone, Page, PageDoubt, TemporaryFailure, Unreadable, page_doubts
+from engine.services.crawler.page import (
+    Fetch,
+    Forbidden,
+    Gone,
+    Page,
+    PageDoubt,
+    TemporaryFailure,
+    Unreadable,
+    page_doubts,
+)
 from engine.services.crawler.subpages import is_ancestor, is_home, joined_pages, ranked_subpages, unreadable_documents
 from engine.store.pages import Pages
 
@@ -73,8 +83,21 @@ class Crawl(Visiting, Reviewable):
         for number, selector in enumerate(self.ignore):
             check_selector(selector, scope.at("ignore", number))
 
+    def request(self, url: str, ctx: Context, since: datetime | None) -> Fetch:
+        request = super().request(url, ctx, since)
+        # Only the main page has a layout, and most pages are not read again after a refresh.
+        if since or not ctx.item or not _learns(ctx) or url != self.address(ctx.item, ctx):
+            return request
+        from engine.mapping.learning.outline import outline_of_tree
+
+        return replace(request, tree_reader=outline_of_tree)
+
     async def open(self, url: str, ctx: Context, since: datetime | None) -> Page:
         page = await super().open(url, ctx, since)
+        if page.by_product:
+            from engine.mapping.learning import fresh_outlines
+
+            fresh_outlines.keep(page, ctx)
         if not self.ignore or not page.html:
             return page
         from engine.services.crawler.markdown import from_html
@@ -216,9 +239,7 @@ class Crawl(Visiting, Reviewable):
 
     async def _notice(self, main: Page, asked: str, ctx: Context, since: datetime | None) -> str | None:
         """Return what the site seems to have sent in place of the page, or None if it is the page."""
-        from engine.services.crawler.notices import redirect_notice
-
-        if notice := main.signs.notice or redirect_notice(asked, main.url):
+        if notice := main.signs.notice or _redirect_notice(asked, main.url):
             return notice
         if not main.signs.is_bare or not is_web_url(main.url) or is_home(main.url):
             return None
@@ -245,7 +266,6 @@ class Crawl(Visiting, Reviewable):
 
     async def _add_subpages(self, main: Page, reading: _Reading, ctx: Context, since: datetime | None) -> None:
         """Add subpages to the reading one after the other, so that none is fetched in vain."""
-        from engine.services.crawler.notices import redirect_notice
 
         @cache
         def box_links() -> set[str]:
@@ -281,7 +301,7 @@ class Crawl(Visiting, Reviewable):
             tries -= 1
             if site_of(page.url) != site_of(main.url):
                 reading.left_out.append(leads_elsewhere(url))
-            elif notice := page.signs.notice or redirect_notice(url, page.url):
+            elif notice := page.signs.notice or _redirect_notice(url, page.url):
                 reading.left_out.append(shows_notice(url, notice))
                 if shown_page(url) in read_before and (shown_page(url) in quoted or is_own(url)):
                     reading.doubts.append(doubts.not_the_page(shown_page(url), notice))
@@ -296,6 +316,19 @@ def joining_crawl(ctx: Context) -> tuple[Stage, Crawl] | None:
     """Return the step whose page tells one profile from another. With several, a page may belong to many profiles."""
     crawls = ctx.steps_of(Crawl)
     return crawls[0] if len(crawls) == 1 and makes_profiles(ctx) and fields_of(ctx) else None
+
+
+def _learns(ctx: Context) -> bool:
+    return any(step.learn for _, step in ctx.steps_of(Extract))
+
+
+def _redirect_notice(asked: str, reached: str) -> Message | None:
+    """Return what a redirect seems to have led to. Without one, the HTML parser need not be imported."""
+    if asked == reached:
+        return None
+    from engine.services.crawler.notices import redirect_notice
+
+    return redirect_notice(asked, reached)
 
 
 def _selects_the_same(old: CrawledPage, new: CrawledPage, ctx: Context) -> bool:

@@ -1,9 +1,9 @@
 """Runs the checks on the values that a model has copied from a page. They run once, when a field is read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
+from engine.base.frozen import fast_replace
 from engine.core.context import Context
 from engine.core.messages import Message
 from engine.mapping.crawled_page import CrawledPage
@@ -41,7 +41,7 @@ async def check_in_context(
     of_page = await ctx.analyse(partial(doubts_on_page, answers, PageStructure(page, html), evidence.language))
     for answer, doubts in zip(answers, of_page, strict=True):
         name, doubts = answer.subject.name, [*doubts, *filter(None, [_doubt_of_shape(answer, ctx)])]
-        checked[name] = replace(results[name], value=answer.value, context_doubts=doubts[:_MAX_DOUBTS])
+        checked[name] = fast_replace(results[name], value=answer.value, context_doubts=doubts[:_MAX_DOUBTS])
     return checked
 
 

@@ -11,7 +11,7 @@ _USUAL_LABEL = re.compile(
     r"|location|address|(?:tele)?phone|contact|authors?|publisher|price|company|category|type)",
     re.IGNORECASE,
 )
-_LABEL_LINE = re.compile(r"^[ |-]*([^\W\d_][^:|\n.!?]{0,39}?)\s*(?::| \|)", re.MULTILINE)
+_LABEL_LINE = re.compile(r"\n[ |-]*+([^\W\d_][^:|\n.!?]{0,39}?)\s*(?::| \|)")
 _BY = re.compile(r"(?:by|By|Von) (?=[A-ZÄÖÜ]\S* [A-ZÄÖÜ])")
 _ASKS_WHO = re.compile(r"^(?:who|wer|von wem)\b|author|autor")
 _SEPARATORS = " :|•·"
@@ -40,8 +40,10 @@ def _is_label(label: str, subject: Subject, page_text: str) -> bool:
         return False
     if subject.is_named(label):
         return True
-    if re.search(rf"(?m)^#+ {re.escape(label)}: \S", page_text) or page_text.startswith(f"{label}: "):
-        return False  # It begins a heading.
+    # Compiling a pattern for the label takes much longer than looking for its text.
+    in_heading = f"# {label}: " in page_text and re.search(rf"(?m)^#+ {re.escape(label)}: \S", page_text)
+    if in_heading or page_text.startswith(f"{label}: "):
+        return False
     if _USUAL_LABEL.fullmatch(label):
         return not subject.is_title or bool(re.search("(?i)tit(?:el|le)|name", label))
     if subject.is_title or subject.field.type == "list":
@@ -51,7 +53,7 @@ def _is_label(label: str, subject: Subject, page_text: str) -> bool:
 
 def _is_among_labels(label: str, page_text: str) -> bool:
     """Return True if the label begins a line in a list of facts."""
-    lines = list(_LABEL_LINE.finditer(page_text))
+    lines = list(_LABEL_LINE.finditer(f"\n{page_text}"))
     return any(
         sum(abs(other.start() - line.start()) < _REACH for other in lines) >= _MIN_LABELS_OF_A_LIST
         for line in lines

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from engine.mapping.profile import TITLE_FIELDS
+from engine.mapping.field_state import TITLE_FIELDS
 from engine.text.words import content_words, fold, words_of
 
 if TYPE_CHECKING:

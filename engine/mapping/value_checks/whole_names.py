@@ -8,7 +8,7 @@ from engine.mapping.rewording import TITLES, spans_of_forms, without_titles
 from engine.mapping.value_checks.structure import PageStructure
 from engine.mapping.value_checks.subject import Subject
 from engine.text.names import find_names, locate_names
-from engine.text.words import is_stop_word, word_list
+from engine.text.words import NAME_PARTICLES, is_stop_word, word_list
 
 ORGANISATION = re.compile(
     r"(?i:\b\w*(?:universität|hochschule|institut|zentrum|ministerium|(?<!ges)amt|anstalt|agentur|akademie|stiftung"
@@ -20,7 +20,7 @@ ORGANISATION = re.compile(
 """A word that says what kind of organisation a name belongs to."""
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞĆČŁŚŠŽİŞ][\w'’]*(?:-\w+)*"
 _NOUN_GROUP = rf"(?:[a-zäöü]{{5,}}e[nrs]? )?{_CAPITALISED}(?:-(?= und))?"
-_PARTICLE = r"(?:von|van|de|del|da|di|zu|ten|ter)(?: de[nr])?"
+_PARTICLE = f"(?:{'|'.join(sorted(NAME_PARTICLES))}|zu)(?: de[nr])?"
 _NEXT_WORD = re.compile(rf" (?:{_PARTICLE} )?(?:[A-Z]\. )*({_CAPITALISED})(?![\w'’-]|\.?:)")
 _PREVIOUS_WORD = re.compile(rf"(?<![\w-])({_CAPITALISED}) (?:[A-Z]\. )*(?:{_PARTICLE} )?$")
 _HYPHENATED = re.compile(r"(?:[-‑]\w+(?:\.\d+)*)+")

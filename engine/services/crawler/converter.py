@@ -15,7 +15,7 @@ from typing import TypeVar, cast
 from engine.base.files import MB
 from engine.services.crawler import child, ocr
 from engine.services.crawler.formats import is_pdf, is_zip
-from engine.services.crawler.page import Document
+from engine.services.crawler.page import Document, TreeReader
 from engine.services.crawler.problems import NeedsRecognition, Problem, ProblemError, as_unreadable
 from engine.services.crawler.process import ChildProcess, ProcessEnded
 
@@ -45,7 +45,9 @@ class Converter:
         with as_unreadable(url):
             return await self.convert(content, content_type, url, language)
 
-    async def convert(self, content: bytes, content_type: str, url: str, language: str = "en") -> Document:
+    async def convert(
+        self, content: bytes, content_type: str, url: str, language: str = "en", tree_reader: TreeReader | None = None
+    ) -> Document:
         """Return the document, or raise ProblemError. Scanned pages are read in `language`."""
         conversion = _conversion(content, content_type, url, None)
         if is_zip(content):
@@ -57,7 +59,7 @@ class Converter:
         try:
             self.expect(self._waiting)
             with suppress(NeedsRecognition):
-                return await self.run(conversion)
+                return await self.run(partial(conversion, tree_reader))
         finally:
             self._waiting -= 1
         recognition = _conversion(content, content_type, url, language)
@@ -102,9 +104,9 @@ class _LimitedProcess:
             await process.aclose()
 
 
-def _conversion(content: bytes, content_type: str, url: str, language: str | None) -> Callable[[], Document]:
+def _conversion(content: bytes, content_type: str, url: str, language: str | None) -> Callable[..., Document]:
     function = partial(child.call, _DOCUMENTS, "convert", content, content_type, url, language)
-    return cast(Callable[[], Document], function)
+    return cast(Callable[..., Document], function)
 
 
 def _is_large(html: bytes) -> bool:

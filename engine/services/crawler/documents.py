@@ -7,7 +7,7 @@ from w3lib.encoding import html_to_unicode
 from engine.core.messages import as_message
 from engine.services.crawler.formats import is_pdf, is_zip, old_office_problem
 from engine.services.crawler.markdown import from_html
-from engine.services.crawler.page import Document
+from engine.services.crawler.page import Document, TreeReader
 from engine.services.crawler.problems import Problem, ProblemError, as_unreadable
 
 _MARKUP = ("", "text/html", "application/xhtml+xml")
@@ -22,7 +22,9 @@ def read(content: bytes, content_type: str, url: str, name: str | None = None, l
         return convert(content, content_type, url, language)
 
 
-def convert(content: bytes, content_type: str, url: str, language: str | None = None) -> Document:
+def convert(
+    content: bytes, content_type: str, url: str, language: str | None = None, tree_reader: TreeReader | None = None
+) -> Document:
     """Return the document, or raise ProblemError. The content overrules its declared type, which is often wrong.
 
     Scanned pages are read in `language`. Without one they raise NeedsRecognition, since reading them takes long.
@@ -43,7 +45,7 @@ def convert(content: bytes, content_type: str, url: str, language: str | None = 
     if len(_CONTROL.findall(text, 0, 2000)) > len(text[:2000]) / 50:
         raise _not_a_page(kind)
     if kind in _MARKUP or _HTML_START.match(text):
-        return from_html(text, url)
+        return from_html(text, url, tree_reader=tree_reader)
     if _TEXT.fullmatch(kind):
         return Document(text=text.replace("\r\n", "\n").strip())
     raise _not_a_page(kind)

@@ -53,7 +53,9 @@ class Fetcher:
             if request.want != "page" or not response.ok:
                 return response
             content_type, url = response.headers.get("content-type", ""), without_password(request.url)
-            document = await self._converter.convert(response.content, content_type, url, request.language)
+            document = await self._converter.convert(
+                response.content, content_type, url, request.language, request.tree_reader
+            )
             return response.model_copy(update={"content": b"", "document": document})
         except (ProblemError, aiohttp.ClientError, OSError, ValueError) as error:
             return Response(url=request.url, problem=_classify(error, request))

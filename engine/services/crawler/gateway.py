@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from engine.base.files import digest
+from engine.base.frozen import fast_replace
 from engine.core.messages import Message, from_json, to_json
 from engine.services.crawler import ocr, reservations
 from engine.services.crawler.addresses import shown_url, site_only
@@ -78,7 +79,7 @@ class FetchGateway:
         document = self._with_known_html(response.document or Document(), stored)
         async with self._store.shared_transaction():
             page = _with_headers(document.as_page(shown_url(response.url), self._pages), response)
-            page = replace(page, content=response.content, content_type=response.headers.get("content-type", ""))
+            page = fast_replace(page, content=response.content, content_type=response.headers.get("content-type", ""))
             if caller.item_id:
                 content = self._pages.save_body(page.content) if page.content else None
                 self._pages.save_fetch(caller, key, StoredFetch(now, _stored_page(page, content), validators))
@@ -110,6 +111,7 @@ class FetchGateway:
             want=fetch.want,
             max_bytes=fetch.max_bytes,
             language=fetch.language,
+            tree_reader=None if fetch.browser else fetch.tree_reader,
         )
         if "_fetcher" not in vars(self) and fetch.want == "page" and not request.delay and not self.remote:
             await self._prepare_for_pages()
@@ -147,7 +149,8 @@ class FetchGateway:
         if (stored.page["text"], stored.page["markup"]) != (document.text, document.markup):
             return document
         known = self._pages.html(stored.page["html"])
-        return replace(document, html=known) if differs_only_in_noise(known, document.html) else document
+        is_same = differs_only_in_noise(known, document.html)
+        return replace(document, html=known, by_product=None) if is_same else document
 
     def _restored(self, stored: StoredFetch) -> Page:
         page = stored.page
@@ -193,4 +196,4 @@ def _with_headers(page: Page, response: Response) -> Page:
         from engine.services.crawler.canonical import canonical_in_header
 
         canonical = canonical_in_header(response.headers["link"], page.url) or canonical
-    return replace(page, signs=page.signs._replace(reservation=reservation, notice=notice, canonical=canonical))
+    return fast_replace(page, signs=page.signs._replace(reservation=reservation, notice=notice, canonical=canonical))

@@ -13,7 +13,7 @@ from engine.services.crawler import clutter, frames, links, notices, reservation
 from engine.services.crawler.addresses import is_web_url, resolve_url, shown_url
 from engine.services.crawler.canonical import canonical_of
 from engine.services.crawler.css import with_stars
-from engine.services.crawler.page import Document, Signs
+from engine.services.crawler.page import Document, Signs, TreeReader
 from engine.services.crawler.problems import Problem, ProblemError
 
 _OPTIONS = ConversionOptions(
@@ -39,9 +39,10 @@ _DESCRIBING = (
 _STUB_LENGTH = 500
 
 
-def from_html(html: str, url: str, ignore: Sequence[str] = ()) -> Document:
+def from_html(html: str, url: str, ignore: Sequence[str] = (), tree_reader: TreeReader | None = None) -> Document:
     """Convert a page, leaving out what the CSS selectors in `ignore` match. Raises ProblemError."""
     tree = visible.parse(html)
+    by_product = tree_reader(tree) if tree_reader else None
     for node in [node for selector in ignore for node in tree.css(with_stars(selector)) if node.tag != "html"]:
         node.remove(recursive=False)
     base = links.base_of(tree, url)
@@ -63,7 +64,16 @@ def from_html(html: str, url: str, ignore: Sequence[str] = ()) -> Document:
     canonical = canonical_of(html, shown_url(url).partition("#")[0]) or ""
     signs = Signs(verdict.notice, verdict.is_bare, reservation, framed, canonical=canonical)
     forward = forward if forwards else None
-    return Document(title=title, text=text, html=html, links=found, markup=markup, signs=signs, forward=forward)
+    return Document(
+        title=title,
+        text=text,
+        html=html,
+        links=found,
+        markup=markup,
+        signs=signs,
+        forward=forward,
+        by_product=by_product,
+    )
 
 
 def _markdown(html: str) -> str:

@@ -11,7 +11,7 @@ from engine.services.crawler.addresses import resolve_url, url_key, without_trac
 from engine.services.crawler.links import base_of
 from engine.services.crawler.markdown import from_html
 from engine.services.crawler.regions import PageLayout
-from engine.services.crawler.visible import BLOCKS
+from engine.services.crawler.visible import block_of
 from engine.text.dates import find_dates
 
 _NEWS = r"news|aktuelles|neuigkeiten|meldungen|nachrichten"
@@ -30,7 +30,6 @@ _NEWS_HEADING = re.compile(
 _NEWS_PATH = re.compile(rf"(?<![^/])(?:{_NEWS}|presse\w*)(?:/|\.\w+$|$)", re.IGNORECASE)
 _HEADINGS = "h2, h3, h4, h5, h6"
 _BOXES = "div, section, aside, ul, ol, dl, table, article"
-_BLOCK_TAGS = frozenset((*BLOCKS.split(", "), "body"))
 _STAMP_WORDS = re.compile(
     r"änder|aktualisier|bearbeitet|stand\b|update|modified|changed|aufrufe|zugriffe|besucher|views|visitor", re.I
 )
@@ -98,8 +97,8 @@ def _news_boxes(layout: PageLayout, texts: Sequence[LexborNode]) -> Iterator[Lex
             elif sum(map(len, map(_line, section := _section_of(heading, layout)))) <= _MAX_SECTION:
                 yield from section
     for text in texts:  # Many boxes have a line in bold or a <div> for a heading.
-        is_caption = _NEWS_HEADING.fullmatch(_line(text)) and _words(_block_of(text)) == _words(text)
-        if is_caption and not _link_around(text) and _block_of(text).tag not in (*_HEADINGS.split(", "), "h1", "li"):
+        is_caption = _NEWS_HEADING.fullmatch(_line(text)) and _words(block_of(text)) == _words(text)
+        if is_caption and not _link_around(text) and block_of(text).tag not in (*_HEADINGS.split(", "), "h1", "li"):
             yield from filter(None, [_box_of(text, "h2", layout)])
 
 
@@ -154,7 +153,7 @@ def _stamps(layout: PageLayout, texts: Sequence[LexborNode]) -> Iterator[LexborN
     for text in texts:
         if re.search(r"\d", text.text()) and text.parent and layout.is_in_footer(text.parent):
             yield text
-        elif _STAMP_WORDS.search(text.text()) and _is_stamp(block := _block_of(text)):
+        elif _STAMP_WORDS.search(text.text()) and _is_stamp(block := block_of(text)):
             yield block
 
 
@@ -165,12 +164,6 @@ def _is_stamp(block: LexborNode) -> bool:
     for day in reversed(list(find_dates(line))):
         line = f"{line[: day.start]}<date>{line[day.end :]}"
     return all(_STAMP.fullmatch(piece.strip()) for piece in re.split(r"[|·•]", line))
-
-
-def _block_of(node: LexborNode) -> LexborNode:
-    while node.tag not in _BLOCK_TAGS and node.parent:
-        node = node.parent
-    return node
 
 
 def _teasers(layout: PageLayout, body: LexborNode) -> Iterator[LexborNode]:

@@ -1,6 +1,6 @@
 """What a step asks the crawler for, and what it gets back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -14,6 +14,9 @@ from engine.core.messages import Message, StoredMessage, from_json, map_text, to
 if TYPE_CHECKING:
     from engine.core.item import Values
     from engine.store.pages import Pages
+
+TreeReader = Callable[[Any], object]
+"""A picklable function that is given a page's tree as `visible.parse` makes it. It must not change the tree."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Fetch:
     crawled, robots.txt does not apply."""
     language: str = "en"
     """The language in which scanned pages are read."""
+    tree_reader: TreeReader | None = None
+    """It makes the page's `by_product` during the conversion, which spares a later step parsing the HTML again."""
 
     @property
     def key(self) -> str:
@@ -115,6 +120,8 @@ class Page:
     markup: str = ""
     """A fingerprint of the facts that only the HTML holds, such as JSON-LD."""
     signs: Signs = field(default_factory=Signs)
+    by_product: object = None
+    """The result of the fetch's `tree_reader`. It is not stored, and a rendered or very large page has none."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +138,7 @@ class Document:
     """Where the page sends its reader at once, by a `<meta>` refresh."""
     is_converted: bool = False
     """The HTML was made from another format, so it has no scripts to run."""
+    by_product: object = None
 
     def __getstate__(self) -> dict[str, object]:
         """Pickle the links as plain tuples. Named ones would take longer than all the rest."""
@@ -143,7 +151,14 @@ class Document:
         """Store the HTML, and return the page that refers to it."""
         html = None if self.html is None else pages.save_body(self.html.encode())
         return Page(
-            url, title=self.title, text=self.text, html=html, links=self.links, markup=self.markup, signs=self.signs
+            url,
+            title=self.title,
+            text=self.text,
+            html=html,
+            links=self.links,
+            markup=self.markup,
+            signs=self.signs,
+            by_product=self.by_product,
         )
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from engine.base.files import MB
-from engine.services.crawler.page import Document
+from engine.services.crawler.page import Document, TreeReader
 from engine.services.crawler.problems import TEMPORARY, Problem, ProblemKind, is_temporary_status
 from engine.services.crawler.settings import HttpSettings
 
@@ -33,6 +33,8 @@ class Request(_JsonModel):
     proxy_dns: bool = False
     language: str = "en"
     """The language in which scanned pages are read."""
+    tree_reader: TreeReader | None = Field(None, exclude=True)
+    """It is not sent to a worker."""
 
     @classmethod
     def from_settings(cls, settings: HttpSettings, **fields: object) -> "Request":

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from engine.services.crawler.visible import BLOCKS
+from engine.services.crawler.visible import BLOCK_TAGS, block_of
 from engine.text.phrase import Phrase
 
 
@@ -37,7 +37,7 @@ class Place(NamedTuple):
     """The text of the block in which it stands."""
 
 
-_BLOCK_TAGS = frozenset((*BLOCKS.split(", "), "body", "option"))
+_BLOCK_TAGS = BLOCK_TAGS | {"option"}
 _UNSEEN_TAGS = frozenset(("script", "style", "template", "textarea"))
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _CONTENT = "main, [role=main], h1"
@@ -142,7 +142,7 @@ class PageLayout:
     def places(self, phrase: Phrase) -> Iterator[Place]:
         seen = set[int]()
         for node in self._elements_with(phrase.key):
-            block = _block_of(node)
+            block = block_of(node, _BLOCK_TAGS)
             if not phrase.may_be_in(block.text()):
                 continue
             own = _text(node, " ")
@@ -159,7 +159,7 @@ class PageLayout:
         """Yield the place of each link whose target contains the address."""
         for node in self.tree.css("a[href]"):
             if address.lower() in (node.attributes["href"] or "").lower():
-                block = _block_of(node)
+                block = block_of(node, _BLOCK_TAGS)
                 line, label = _text(block, " "), _text(node, " ")
                 start = max(line.find(label), 0)
                 is_webmaster = _WEBMASTER_ADDRESS.match(address) or re.fullmatch(_WEB_ROLE, label, re.IGNORECASE)
@@ -280,12 +280,6 @@ def _with_ancestors(node: LexborNode | None) -> Iterator[LexborNode]:
     while node is not None and node.tag not in ("body", "html"):
         yield node
         node = node.parent
-
-
-def _block_of(node: LexborNode) -> LexborNode:
-    while node.tag not in _BLOCK_TAGS and node.parent is not None:
-        node = node.parent
-    return node
 
 
 def _names(node: LexborNode) -> str:

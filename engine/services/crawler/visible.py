@@ -17,7 +17,7 @@ BLOCKS = (
     "p, div, ul, ol, li, dl, dt, dd, table, caption, tr, td, th, h1, h2, h3, h4, h5, h6, section, article, aside, "
     "header, footer, main, nav, address, blockquote, pre, figure, figcaption, details, summary, fieldset, legend"
 )
-_BLOCK_TAGS = frozenset(BLOCKS.split(", "))
+BLOCK_TAGS = frozenset(BLOCKS.split(", "))
 _INLINE_TAGS = frozenset(("span", "a", "b", "strong", "i", "em", "small", "font", "time", "label", "sup", "code", "u"))
 _CONTAINERS = re.compile(r"<(/?)(?:div|ul|ol|dl|table|section|article|blockquote|nav)\b", re.I)
 _MAX_UNCLOSED = 5_000
@@ -86,6 +86,13 @@ def space_blocks(tree: LexborHTMLParser) -> None:
         block.insert_after(" ")
 
 
+def block_of(node: LexborNode, tags: frozenset[str] = BLOCK_TAGS) -> LexborNode:
+    """Return the paragraph, cell or other block in which a node stands, or else the body."""
+    while node.tag not in tags and node.tag != "body" and node.parent is not None:
+        node = node.parent
+    return node
+
+
 def _check_nesting(html: str) -> None:
     """Raise ProblemError for extreme nesting. Parsing takes time quadratic in the depth, and cannot be interrupted."""
     if html.count("<") > _MAX_UNCLOSED:
@@ -132,7 +139,7 @@ def _fill_slots(shadow: LexborHTMLParser, host: LexborNode, template: LexborNode
 
 def _restore_addresses(tree: LexborHTMLParser) -> None:
     """Restore the e-mail addresses that Cloudflare replaces with placeholders, as its script does in a browser."""
-    for node in tree.css(f":is([data-cfemail], a[href*='{_PROTECTED_LINK}'])"):
+    for node in tree.css(f"[data-cfemail], a[href*='{_PROTECTED_LINK}']:not([data-cfemail])"):
         if "data-cfemail" in node.attributes:
             node.insert_child(_decoded(node.attributes["data-cfemail"] or ""))
         if _PROTECTED_LINK in (href := node.attributes.get("href") or ""):
@@ -152,7 +159,7 @@ def _decoded(code: str) -> str:
 
 def _hide(node: LexborNode) -> None:
     """Empty a hidden element, unless it looks like something that a click opens: a tab, a panel or "read more"."""
-    is_block = node.tag in _BLOCK_TAGS or any(child.tag in _BLOCK_TAGS for child in node.iter())
+    is_block = node.tag in BLOCK_TAGS or any(child.tag in BLOCK_TAGS for child in node.iter())
     if is_block and not _stands_in_text(node):
         return
     can_be_opened = node.id or node.attributes.get("class")
@@ -204,10 +211,10 @@ def _break_lines(node: LexborNode, tree: LexborHTMLParser) -> None:
 
 def _continues_line(node: LexborNode, side: str) -> bool:
     """Return True if text stands on that side of the element with no line break in between."""
-    while node.tag not in _BLOCK_TAGS and node.parent is not None:
+    while node.tag not in BLOCK_TAGS and node.parent is not None:
         neighbour = getattr(node, side)
         while neighbour is not None:
-            if neighbour.tag == "br" or neighbour.tag in _BLOCK_TAGS:
+            if neighbour.tag == "br" or neighbour.tag in BLOCK_TAGS:
                 return False
             if (neighbour.text() or "").strip():
                 return True

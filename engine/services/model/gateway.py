@@ -17,6 +17,7 @@ from engine.core.messages import Message
 from engine.services.model.answers import JSON_MODES, UnusableReply, correction, read_answer, request_parts
 from engine.services.model.breaker import Breaker, save_breakers
 from engine.services.model.budget import TokenBudget, estimate_tokens
+from engine.services.model.burst import Burst
 from engine.services.model.call import Connections, call, read_key
 from engine.services.model.failures import endpoint_problem, question_error
 from engine.services.model.protocol import QUESTION_FAILURES, TEMPORARY_FAILURES, Request, Response
@@ -31,8 +32,6 @@ from engine.store.calls import Call, Calls
 
 _RETRIES = RetryPolicy(first_delay=0.6, max_delay=60)
 _USUAL_ANSWER_TOKENS = 1000
-_SECONDS_FOR_NEXT_QUESTIONS = 0.1
-"""Replies come in bursts. While questions wait, sending those is more urgent than checking the answers."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,7 @@ class _Endpoint:
     fingerprint: str
     limiter: RateLimiter
     budget: TokenBudget
+    burst: Burst
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class ModelGateway:
             finally:
                 save_breakers(self._store, caller.playbook, self._breakers.values())
         if endpoint.limiter.has_queue:
-            await asyncio.sleep(_SECONDS_FOR_NEXT_QUESTIONS)
+            await endpoint.burst.wait_for_end()  # Sending the waiting questions is more urgent than using an answer.
         return answer
 
     def _breaker(self, settings: ModelSettings, caller: Caller) -> Breaker:
@@ -131,7 +131,7 @@ class ModelGateway:
             latest = self._calls.latest(fingerprint)
             idle = max(0, (clock.now() - latest).total_seconds()) if latest else math.inf
             budget = TokenBudget(self._calls, fingerprint, clock)
-            self._endpoints[base_url] = _Endpoint(fingerprint, RateLimiter(idle), budget)
+            self._endpoints[base_url] = _Endpoint(fingerprint, RateLimiter(idle), budget, Burst())
         return self._endpoints[base_url]
 
     async def _ask_with_retries(self, job: _Job) -> Answer:

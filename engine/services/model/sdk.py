@@ -7,6 +7,8 @@ from types import ModuleType
 
 _DEFERRED = ("openai.types", "openai.types.responses", "openai.types.shared", "openai.types.shared_params")
 """The packages whose `__init__` imports every model in them, each after its parent."""
+_OTHER_TRANSPORT = "httpcore2"
+"""The SDK's aiohttp transport imports it, but uses it only if it is given no TLS context."""
 
 
 def defer_typed_models() -> None:
@@ -22,6 +24,8 @@ def defer_typed_models() -> None:
             sys.modules[name] = _deferred_package(spec)
             if parent in sys.modules:
                 setattr(sys.modules[parent], attribute, sys.modules[name])
+    if _OTHER_TRANSPORT not in sys.modules and (spec := find_spec(_OTHER_TRANSPORT)):
+        sys.modules[_OTHER_TRANSPORT] = _deferred_package(spec)
 
 
 def _deferred_package(spec: ModuleSpec) -> ModuleType:
