@@ -157,3 +157,30 @@ def test_a_link_that_some_pages_lack_beside_the_value_is_no_reason_to_ask():
     page = "<p><b>Leitung:</b> {} <a href=x>Profil</a></p>".format
     read = learnt(lambda number: page(NAMES[number]), NAMES.__getitem__)
     assert read("<p><b>Leitung:</b> Greta Graf</p>") == "Greta Graf"
+
+
+def staff(number, tag=False):
+    names = [NAMES[(number + shift) % len(NAMES)] for shift in range(len(NAMES))]
+    rows = zip(("Leitung", "Technik", "Presse", "Archiv", "Kasse", "Lektorat"), names, strict=True)
+    head = f'<meta name="author" content="{names[0]}">' if tag else ""
+    return names, reader(head + "".join(f"<p class={label}><b>{label}:</b> {name}</p>" for label, name in rows), "text")
+
+
+@pytest.mark.parametrize(("rows", "is_retired"), [([1, 1, 1], True), ([1, 2, 3, 4], False), ([1, 2, 3, 4, 5], True)])
+def test_an_erring_model_retires_a_locator_sooner_if_its_answers_stand_in_one_place(rows, is_retired):
+    locators = LocatorSet()
+    for number, row in enumerate([0] * 5 + rows):
+        names, page = staff(number)
+        needs_recall = locators.observe(names[row], page, may_err=True)
+    assert needs_recall is is_retired
+    assert bool(locators.in_use) is not is_retired
+
+
+def test_a_locator_that_was_silent_on_a_mismatch_does_not_go_on_giving_the_disputed_values():
+    locators = LocatorSet()
+    for number in range(5):
+        names, page = staff(number, tag=True)
+        locators.observe(names[0], page)
+    names, page = staff(5)
+    locators.observe(names[1], page, may_err=True)
+    assert locators.locate(staff(6, tag=True)[1]).reading is None

@@ -17,19 +17,16 @@ from engine.mapping.extractors.base import FieldRequest, Found
 from engine.mapping.extractors.model import ModelExtractor
 from engine.mapping.field_state import CORRECTED_VALUES, EXTRACTED, FieldValue, Located
 from engine.mapping.fields import Field
-from engine.mapping.learning import closing_audit
-from engine.mapping.learning.comparing import are_same, overlap
+from engine.mapping.learning import closing_audit, recalls
+from engine.mapping.learning.comparing import are_same
 from engine.mapping.learning.gate import Gate
-from engine.mapping.learning.locator_set import Location, LocatorSet, Obstacle, is_named
-from engine.mapping.learning.locators import Locator
+from engine.mapping.learning.locator_set import Location, LocatorSet, Obstacle
 from engine.mapping.learning.page import PageInLayout, questions_of
 from engine.mapping.learning.tables import LocatedValues, LocatorSets
 from engine.mapping.resolved_field import as_one_text
 
 NAME = "locator"
 _MAX_SHOWN = 200
-_SHARE_OF_MODEL_ERRORS = 0.25
-"""If no more of a recalled batch than this differs from the model, the model may be the one that is wrong."""
 _OVERRULED = Message(
     "learning.overruled", "On other pages of this layout, people have corrected the value that stood in this place."
 )
@@ -69,6 +66,8 @@ class _Wave:
         self._item, self._page, self._learnable, self._model, self._ctx = item, page, learnable, model, ctx
         self._sets, self._values = LocatorSets(ctx.store.db), LocatedValues(ctx.store.db)
         self._previous = EXTRACTED.read(item.data)
+        self._model_errs = False
+        """As it was known before this page's answers. Two swapped values must not pass for two mistakes."""
 
     async def extract(self, requests: Sequence[FieldRequest]) -> dict[str, Found]:
         gate = Gate.of((self._page.layout, *(request.name for request in self._learnable)), self._ctx)
@@ -89,6 +88,7 @@ class _Wave:
             compared = [request for request in self._learnable if request.name in answers]
             withdrawn = await self._withdrawn_answers(compared, answers)
             with self._ctx.store.transaction():
+                self._model_errs = self._page.model_errs()
                 for one in compared:
                     if found := self._compare(one, answers[one.name], audits.get(one.name), one.name in withdrawn):
                         results[one.name] = found
@@ -184,7 +184,8 @@ class _Wave:
 
     def _recalled(self, request: FieldRequest) -> Located | None:
         located = self._previous[request.name].located if self._must_be_asked(request) else None
-        return located if located and located.batch in self._sets.get(located.locator_set).recalled else None
+        is_recalled = located and self._sets.get(located.locator_set).has_taken_back(self._item.id, located.batch)
+        return located if is_recalled else None
 
     async def _withdrawn_answers(
         self, requests: Sequence[FieldRequest], answers: Mapping[str, Found]
@@ -241,14 +242,17 @@ class _Wave:
     def _learn(self, request: FieldRequest, answer: Found, locator_set: LocatorSet, batch: int | None) -> Found | None:
         reader = self._page.reader(request.name, request.field)
         location = locator_set.locate(reader)
-        needs_recall = locator_set.observe(answer.value, reader, is_doubted=bool(answer.context_doubts))
+        is_doubted = bool(answer.context_doubts)
+        needs_probe = locator_set.is_contradicted_by(answer.value, reader)
+        needs_recall = locator_set.observe(answer.value, reader, is_doubted=is_doubted, may_err=self._model_errs)
         located = Located(locator_set.id, locator_set.agreeing_with(answer.value, reader))
         if location.reading and not are_same(location.reading.value, answer.value, request.field):
-            if locator_set.locate(reader).reading:
-                return None  # One answer that a check doubts has not shaken them.
+            if locator_set.locate(reader).reading:  # One answer that a check doubts has not shaken them.
+                recalls.begin_probing(self._values, locator_set, batch)
+                return None
             if answer.value is None:
                 locator_set.add_exception(location.reading.value)
-            if self._proves_wrong(answer, location.reading.value, location.locators):
+            if self._is_proof(answer):
                 locator_set.retire([locator.id for locator in location.locators])
                 needs_recall = True
             answer = _disputed(answer, location.reading.value, replace(located, disputed=True))
@@ -257,32 +261,31 @@ class _Wave:
             if location.reading and batch:
                 self._values.vouch(locator_set, batch)
         if needs_recall:
-            self._values.recall_unaudited(locator_set, with_margin=True)
+            self._values.recall_unaudited(locator_set, with_margin=True, including=batch)
+        elif needs_probe:
+            recalls.begin_probing(self._values, locator_set, batch)
         return answer
 
-    def _proves_wrong(self, answer: Found, located: FieldValue, locators: Sequence[Locator]) -> bool:
+    def _is_proof(self, answer: Found) -> bool:
         """Return True if one mismatch is enough. Otherwise further pages have to show who is wrong."""
-        is_reliable = not answer.context_doubts and not self._page.model_errs()
-        return is_reliable and (not is_named(locators) or overlap(located, answer.value))
+        return not answer.context_doubts and not self._model_errs
 
     def _settle_recall(self, request: FieldRequest, answer: Found, recalled: Located, is_withdrawn: bool) -> Found:
-        """Return the result for a value that was asked again. If it was wrong, the batch before its own may be too.
+        """Return the result for a value that was recalled or probed. If it was wrong, those before it may be too.
 
         The page is an old one, so it teaches nothing about the layout as it is now.
         """
         old = self._previous[request.name].value
         if are_same(old, answer.value, request.field):
             return self._in_old_wording(request, answer)
+        disputed = _disputed(answer, old, replace(recalled, batch=None, disputed=True))
         if is_withdrawn:
-            return _disputed(answer, old, replace(recalled, batch=None, disputed=True))
+            return disputed
         with self._sets.editing(recalled.locator_set) as locator_set:
             self._values.mark(self._item.id, request.name, "wrong")
-            locators = [record.locator for record in locator_set.with_ids(recalled.locators)]
-            if is_proof := self._proves_wrong(answer, old, locators):
-                locator_set.retire(recalled.locators)
-            if is_proof or self._values.share_wrong(locator_set.id, recalled.batch or 0) > _SHARE_OF_MODEL_ERRORS:
-                self._values.recall_before(locator_set, recalled.batch or 0)
-        return answer
+            recalls.widen(self._values, locator_set, recalled, is_proof=self._is_proof(answer))
+        # A probe that has led to no recall is one word against another.
+        return answer if recalled.batch in locator_set.recalled else disputed
 
 
 def _second_look(question: str, *values: FieldValue) -> str:

@@ -61,13 +61,14 @@ class Learner:
         return replace(state, wrong_fields=(*state.wrong_in(item), *wrong), wrong_in_revision=item.live_revision)
 
     def _to_ask_again(self, item: Item) -> list[str]:
-        """Return the fields whose values were recalled, or were chosen for an audit."""
+        """Return the fields whose values were recalled, or were chosen for a probe or an audit."""
         sets, done, due = LocatorSets(self._ctx.store.db), item.state.get(Learning).asked_again, []
         for name, extracted in EXTRACTED.read(item.data).items():
             located = extracted.located if name in self._copied else None
             if located and located.batch and done.get(name) != (located.locator_set, located.batch):
                 locator_set = sets.get(located.locator_set)
-                is_due = located.batch in locator_set.recalled or locator_set.closing_audit == (item.id, located.batch)
+                is_due = locator_set.has_taken_back(item.id, located.batch)
+                is_due |= locator_set.closing_audit == (item.id, located.batch)
                 # A post cannot be recalled, so it does not go out on the strength of an audit that is still to come.
                 is_due |= bool(self._ctx.pipeline.outward) and located.batch > locator_set.audited
                 if is_due and not CORRECTED_VALUES.get(item.data, name):

@@ -9,7 +9,7 @@ from enum import Enum, StrEnum, auto
 
 from engine.base.files import digest
 from engine.mapping.field_state import FieldValue
-from engine.mapping.learning.comparing import are_same, is_part, length_of, marks_of
+from engine.mapping.learning.comparing import are_same, is_part, length_of, marks_of, overlap
 from engine.mapping.learning.locators import FieldReader, Locator, Reading
 from engine.mapping.learning.places import KIND_ORDER, Kind
 
@@ -21,14 +21,14 @@ _MAX_CANDIDATES, _MAX_EXCEPTIONS = 60, 20
 _SHARE_OF_SLIPS = 0.02
 _VISIBLE = {Kind.LABEL, Kind.NEIGHBOUR, Kind.STRUCTURE}
 _NAMED = {Kind.LABEL, Kind.JSON_LD, Kind.META}
-"""The kinds in which the page itself says what a value is."""
+"""The kinds in which the page itself says what a value is. The model errs more often than such locators."""
 
 
 class Status(StrEnum):
     CANDIDATE = "candidate"
     ACTIVE = "active"
     SUSPENDED = "suspended"
-    """It has just been wrong. It gives no value, but another value from it still has the model asked."""
+    """It, or the set as a whole, was just wrong. It gives no value, but another one from it has the model asked."""
     RETIRED = "retired"
     """It has to be right on more pages than a candidate before it is used again."""
 
@@ -45,6 +45,8 @@ class TrackRecord:
     streak: int = 0
     """The same since it was last wrong."""
     misses: int = 0
+    stray_misses: int = 0
+    """How many of the misses look like the model's own mistakes. Each counts half towards retiring the locator."""
     silences: int = 0
     """On how many pages in a row no locator of its kind found the value."""
     penalties: int = 0
@@ -72,24 +74,28 @@ class TrackRecord:
         self.values = [*dict.fromkeys([*self.values, _mark(value)])][:2]
         if self.is_in_use:
             if self.streak >= _PAGES_TO_RESUME:
-                self.status, self.misses = Status.ACTIVE, 0
+                self.status, self.misses, self.stray_misses = Status.ACTIVE, 0, 0
             return
         is_confirmed = self.streak >= PAGES_TO_TRUST * 3**self.penalties or self.is_taught
         if is_confirmed and (len(self.values) > 1 or self.locator.place.kind in (Kind.LABEL, Kind.JSON_LD)):
-            self.status, self.misses, self.active_since = Status.ACTIVE, 0, batch
+            self.status, self.misses, self.stray_misses, self.active_since = Status.ACTIVE, 0, 0, batch
 
-    def count_miss(self, *, is_doubted: bool) -> None:
+    def count_miss(self, *, is_doubted: bool, is_stray: bool) -> None:
         """Count an answer that differs. A single one that a check doubts is probably the model's mistake."""
         self.streak, self.misses = 0, self.misses + 1
+        self.stray_misses += is_stray and self.misses > 1  # The first cannot show whether others will follow it.
         if self.is_in_use and (self.misses > 1 or not is_doubted):
-            self.status = Status.SUSPENDED
-            if self.misses >= _MISSES_TO_RETIRE:
+            self.suspend()
+            if self.misses - self.stray_misses / 2 >= _MISSES_TO_RETIRE:
                 self.retire()
 
     def count_silence(self) -> None:
         self.silences += 1
         if self.silences >= _SILENCES_TO_DROP and self.is_in_use:
             self.status, self.streak, self.corrected_in = Status.CANDIDATE, 0, []
+
+    def suspend(self) -> None:
+        self.status, self.streak = Status.SUSPENDED, 0
 
     def retire(self, *, with_penalty: bool = True) -> None:
         # One change of the site shows on many pages, and counts once.
@@ -139,6 +145,8 @@ class LocatorSet:
     """How many were begun since the locators were last wrong."""
     recalled: set[int] = field(default_factory=set)
     """The batches whose values have to be asked again."""
+    probes: set[tuple[str, int]] = field(default_factory=set)
+    """The items that are asked again to show whether a batch needs a recall, each with that batch."""
     closing_audit: tuple[str, int] | None = None
     """The item that is asked again because no later page came to be audited, with its value's batch."""
     validated_by: str = ""
@@ -162,6 +170,18 @@ class LocatorSet:
     @property
     def is_in_question(self) -> bool:
         return not self.active or any(record.misses for record in self.active)
+
+    def has_taken_back(self, item_id: str, batch: int | None) -> bool:
+        """Return True if the value that this item was given in this batch has to be compared with the model's."""
+        return batch in self.recalled or (item_id, batch) in self.probes
+
+    def is_contradicted_by(self, value: FieldValue, reader: FieldReader) -> bool:
+        """Return True if locators are trusted, and none of them makes of the page what the model does."""
+        right, wrong, _ = self._sorted_by_result(value, reader)
+        if not self.active or any(record.is_in_use for record in right):
+            return False
+        differs = value is not None or any(record.is_in_use for record in wrong)
+        return differs and self.locate(reader).obstacle is not Obstacle.UNUSUAL
 
     def locate(self, reader: FieldReader) -> Location:
         in_use = self.in_use
@@ -189,10 +209,13 @@ class LocatorSet:
             return Location(obstacle=Obstacle.UNUSUAL)
         return Location(reading, giving)
 
-    def observe(self, value: FieldValue, reader: FieldReader, *, is_doubted: bool = False) -> bool:
+    def observe(
+        self, value: FieldValue, reader: FieldReader, *, is_doubted: bool = False, may_err: bool = False
+    ) -> bool:
         """Learn from the model's answer. Returns True if values given since the last good audit are in doubt.
 
-        An answer that a check doubts can speak against a locator, but not for one.
+        An answer that a check doubts can speak against a locator, but not for one. `may_err` says that the model has
+        been seen to err on this layout.
         """
         before, location = self.in_use, self.locate(reader)
         is_unusual = location.obstacle is Obstacle.UNUSUAL
@@ -201,16 +224,23 @@ class LocatorSet:
             self._add_candidates(value, reader)
         right, wrong, silent = self._sorted_by_result(value, reader)
         self.slips += is_doubted or (
-            is_named([record.locator for record in wrong if record.pages > 1])
+            any(record.pages > 1 and record.locator.place.kind in _NAMED for record in wrong)
             and all(record.pages < 2 for record in right)
         )
+        # When a site changes, the answers move to one new place. A model's mistakes come from all over the page.
+        is_scattered = may_err and value is not None and not any(record.pages for record in right)
         if is_doubted:
             right, wrong, silent = [], [record for record in wrong if record.is_in_use], []
         self.is_optional |= value is None and not any(record.is_in_use for record in wrong)
         self._count_hits(right, reader)
         # An unusual value is never taken, so being wrong about one does no harm.
         for record in wrong if not is_unusual else ():
-            record.count_miss(is_doubted=is_doubted)
+            is_stray = is_scattered and (reading := reader.read(record.locator)) and not overlap(reading.value, value)
+            record.count_miss(is_doubted=is_doubted, is_stray=bool(is_stray))
+        # One that finds a value on only some pages would go on giving the very values that are in question.
+        if location.reading and not any(record.status is Status.ACTIVE for record in (*right, *wrong)):
+            for record in self.active:
+                record.suspend()
         # A locator that fits only lists of one entry is right often enough never to be retired by its misses.
         if reader.field.type == "list" and any(record in before for record in right):
             for record in wrong:
@@ -221,9 +251,7 @@ class LocatorSet:
             if record.locator.place.kind not in finding:
                 record.count_silence()
         self._drop_weak_candidates()
-        retired = [record.active_since for record in before if record.status is Status.RETIRED]
-        # A locator that stays, and that had a say in all those values, still vouches for them.
-        return any(all(one.active_since > max(since, self.audited) for one in self.in_use) for since in retired)
+        return any(record.status is Status.RETIRED and not self._is_backed(record, reader) for record in before)
 
     def correct(self, value: FieldValue, reader: FieldReader, item_id: str | None) -> bool:
         """Learn from a person's verdict, with the item if they typed it. Returns True if it retires a locator."""
@@ -270,6 +298,16 @@ class LocatorSet:
         self.batch, self.audits = self.batch + 1, self.audits + 1
         return self.batch - 1
 
+    def _is_backed(self, retired: TrackRecord, reader: FieldReader) -> bool:
+        """Return True if a locator that stays had a say in the unaudited values that a retired one gave.
+
+        One that finds nothing here, or was right on fewer pages, may have been silent about those values too.
+        """
+        since = max(retired.active_since, self.audited)
+        return any(
+            one.active_since <= since and one.pages >= retired.pages and reader.read(one.locator) for one in self.in_use
+        )
+
     def _is_exception(self, value: FieldValue) -> bool:
         return bool(self.exceptions) and _mark(value) in self.exceptions
 
@@ -310,11 +348,6 @@ def model_errs(sets: Sequence[LocatorSet]) -> bool:
     """Return True if the model has slipped so often on a layout's fields that one mismatch proves nothing."""
     slips = sum(one.slips for one in sets)
     return slips > 1 and slips >= _SHARE_OF_SLIPS * sum(one.asked for one in sets)
-
-
-def is_named(locators: Sequence[Locator]) -> bool:
-    """Return True if the page itself says what the locators' value is. The model errs more often than such locators."""
-    return any(locator.place.kind in _NAMED for locator in locators)
 
 
 def _mark(value: FieldValue) -> str:

@@ -132,8 +132,13 @@ class LocatedValues:
         sql = f"UPDATE located_values SET state = 'audited' WHERE {_OPEN} AND state = 'given' AND locator_set = ?"
         self._db.execute(f"{sql} AND batch <= ?", [locator_set.id, batch])
 
-    def recall_unaudited(self, locator_set: LocatorSet, *, with_margin: bool) -> None:
-        """Have the values since the last good audit asked again. Call this while the set is being edited."""
+    def recall_unaudited(self, locator_set: LocatorSet, *, with_margin: bool, including: int | None = None) -> None:
+        """Have the values since the last good audit asked again. Call this while the set is being edited.
+
+        `including` is a batch that is in question. Later audits, which may have been answered first, do not count.
+        """
+        if including:
+            locator_set.audited = min(locator_set.audited, including - 1)
         if with_margin:
             self.recall_before(locator_set, locator_set.audited + 1)
         self.recall(locator_set, range(locator_set.audited + 1, locator_set.batch + 1))
@@ -149,6 +154,22 @@ class LocatedValues:
         sql = """UPDATE located_values SET state = 'recalled' WHERE locator_set = ? AND state IN ('given', 'audited')
                  AND batch IN (SELECT value FROM json_each(?)) RETURNING item_id"""
         self._wake([item_id for (item_id,) in self._db.execute(sql, [locator_set.id, to_json([*batches])]).fetchall()])
+
+    def probe(self, locator_set: LocatorSet, last_batch: int) -> None:
+        """Have the latest value up to a batch asked again. Call this while the set is being edited."""
+        sql = """SELECT item_id, batch FROM located_values JOIN items ON items.id = item_id
+                 WHERE locator_set = ? AND batch <= ? AND located_values.state IN ('given', 'audited')
+                 AND status != 'rejected' ORDER BY batch DESC, given_at DESC, seq DESC LIMIT 1"""
+        for item_id, batch in self._db.execute(sql, [locator_set.id, last_batch]).fetchall():
+            locator_set.probes.add((item_id, batch))
+            sql = "UPDATE located_values SET state = 'recalled' WHERE item_id = ? AND locator_set = ?"
+            self._db.execute(sql, [item_id, locator_set.id])
+            self._wake([item_id])
+
+    def count_wrong(self, set_id: int, batch: int) -> int:
+        """Count the wrong values of a batch and of the next, in which a row of probes may have begun."""
+        sql = "SELECT count(*) FROM located_values WHERE locator_set = ?1 AND batch IN (?2, ?2 + 1) AND state = 'wrong'"
+        return int(self._db.value(sql, [set_id, batch]))
 
     def has_recalled(self, playbook: str) -> bool:
         return bool(self._db.value(f"SELECT 1 {_OF_A_PLAYBOOK} AND located.state = 'recalled' LIMIT 1", [playbook]))
