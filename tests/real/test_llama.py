@@ -5,7 +5,6 @@ Its model is far too weak to be right. This shows that the protocol works, and t
 
 import json
 import os
-import socket
 import subprocess
 import urllib.request
 from contextlib import suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from engine.mapping.published import profiles
+from tests.support.ports import reserved_port
 from tests.support.workspace import eventually
 
 HOME = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "playbook-engine-tests" / "llama"
@@ -58,9 +58,7 @@ ENTITIES = '{"id": "a", "name": "Moorfeld College of Music"}\n{"id": "b", "name"
 
 @pytest.fixture(scope="module")
 def llama(tmp_path_factory):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = reserved_port()
     options = f"--host 127.0.0.1 --port {port} -c 1024 -t 1 -np 1 -fa off -ctk f32 -ctv f32".split()
     url, log = f"http://127.0.0.1:{port}", tmp_path_factory.mktemp("llama") / "server.log"
 

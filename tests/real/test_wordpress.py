@@ -12,7 +12,8 @@ from engine.posting.adapters.browser_driver import login
 from tests.real.wordpress import PASSWORD, USER, serving
 from tests.support.fixtures.snac import fetch
 
-TITLE, BODY = "Wieder da: „Faust“", "1. Faust (Teil I) a_b #Buch\n\n- Größe & <b>Maß</b> 📚"
+TITLE, BODY = "Wieder da: „Faust“", "1. Faust (Teil I) a_b #Buch\n\n- Größe & Maß 📚"
+MARKUP = " <b>neu</b>"  # The template adds it, since a source's cell would lose its tags.
 PLAYBOOK = """
 mode: live
 platforms:
@@ -22,7 +23,7 @@ pipelines:
     source: {file: books.json, key: id}
     platforms: [wordpress]
     steps:
-      - generate: {template: "{{ source.text }}", image: cover.png, alt: "Umschlag: „Faust“"}
+      - generate: {template: "{{ source.text }}%s", image: cover.png, alt: "Umschlag: „Faust“"}
       - check
       - approve
       - publish
@@ -38,7 +39,9 @@ def wordpress(tmp_path_factory):
 @pytest.fixture
 def blog(ws, wordpress, screen, monkeypatch):
     """A workspace whose session was saved by logging in at WordPress's own form, in a visible browser."""
-    ws.playbook(PLAYBOOK % wordpress.url).write("books.json", json.dumps([{"id": 1, "text": f"{TITLE}\n\n{BODY}"}]))
+    ws.playbook(PLAYBOOK % (wordpress.url, MARKUP)).write(
+        "books.json", json.dumps([{"id": 1, "text": f"{TITLE}\n\n{BODY}"}])
+    )
     Image.new("RGB", (600, 900), "navy").save(ws.root / "cover.png")
     monkeypatch.setenv("DISPLAY", screen)
     browsers, launch = [], login.launch
@@ -83,7 +86,8 @@ def test_a_post_with_its_image_reads_back_and_a_dry_run_leaves_nothing(ws, blog)
     )
     assert title == TITLE
     assert (
-        html.unescape(content.replace("<br>", "\n")) == f"<!-- wp:paragraph -->\n<p>{BODY}</p>\n<!-- /wp:paragraph -->"
+        html.unescape(content.replace("<br>", "\n"))
+        == f"<!-- wp:paragraph -->\n<p>{BODY}{MARKUP}</p>\n<!-- /wp:paragraph -->"
     )
     (image,) = listed(blog, "media")
     assert (image["id"], image["alt_text"]) == (post["featured_media"], "Umschlag: „Faust“")
