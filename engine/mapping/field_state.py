@@ -59,9 +59,11 @@ class Located:
     """Between which two audits they gave it. It is None if the model gave the value."""
     disputed: bool = False
     """The locators gave another value than the model."""
+    disputed_in: int | None = None
+    """The batch that is in question if a person takes the model's side."""
 
     def to_json(self) -> Values:
-        marks = _without_none(batch=self.batch, disputed=self.disputed or None)
+        marks = _without_none(batch=self.batch, disputed=self.disputed or None, disputed_in=self.disputed_in)
         return {"locator_set": self.locator_set, "locators": self.locators, **marks}
 
 

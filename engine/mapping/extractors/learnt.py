@@ -18,9 +18,9 @@ from engine.mapping.extractors.model import ModelExtractor
 from engine.mapping.field_state import CORRECTED_VALUES, EXTRACTED, FieldValue, Located
 from engine.mapping.fields import Field
 from engine.mapping.learning import closing_audit, recalls
-from engine.mapping.learning.comparing import are_same
+from engine.mapping.learning.comparing import are_same, overlap
 from engine.mapping.learning.gate import Gate
-from engine.mapping.learning.locator_set import Location, LocatorSet, Obstacle
+from engine.mapping.learning.locator_set import Location, LocatorSet, Obstacle, Probe, is_named
 from engine.mapping.learning.page import PageInLayout, questions_of
 from engine.mapping.learning.tables import LocatedValues, LocatorSets
 from engine.mapping.resolved_field import as_one_text
@@ -66,6 +66,8 @@ class _Wave:
         self._item, self._page, self._learnable, self._model, self._ctx = item, page, learnable, model, ctx
         self._sets, self._values = LocatorSets(ctx.store.db), LocatedValues(ctx.store.db)
         self._previous = EXTRACTED.read(item.data)
+        self._first_unaudited: dict[str, int] = {}
+        """Each field's batch when the page was read. Later audits may be answered before this page is."""
         self._model_errs = False
         """As it was known before this page's answers. Two swapped values must not pass for two mistakes."""
 
@@ -79,6 +81,7 @@ class _Wave:
                 sets = self._present_sets(self._learnable)
                 locations = {one.name: self._page.locate(one.name, one.field, sets[one.name]) for one in free}
                 audits = self._begin_audits(locations, sets)
+                self._first_unaudited = {name: one.audited + 1 for name, one in sets.items()}
                 unchecked = self._take([] if audits.keys() & locations.keys() else free, sets)
             results = await self._checked(unchecked)
             if not (asked := [request for request in requests if request.name not in results]):
@@ -225,6 +228,10 @@ class _Wave:
         if answer.problem:  # An answer without evidence says nothing about the locators.
             with self._sets.editing(self._page.locator_set(request.name).id) as locator_set:
                 locator_set.asked, locator_set.slips = locator_set.asked + 1, locator_set.slips + 1
+            if recalled := self._recalled(request):
+                with self._sets.editing(recalled.locator_set) as locator_set:
+                    if probe := self._probe_in(locator_set, recalled):
+                        recalls.go_on_probing(self._values, locator_set, probe, None)
             return None if batch is not None and not self._must_be_asked(request) else answer
         if self._locate(request).reading and self._is_outranked(request, answer):
             with self._sets.editing(self._page.locator_set(request.name).id) as locator_set:
@@ -242,28 +249,29 @@ class _Wave:
     def _learn(self, request: FieldRequest, answer: Found, locator_set: LocatorSet, batch: int | None) -> Found | None:
         reader = self._page.reader(request.name, request.field)
         location = locator_set.locate(reader)
-        is_doubted = bool(answer.context_doubts)
+        is_doubted, first_batch = bool(answer.context_doubts), self._first_unaudited[request.name]
         needs_probe = locator_set.is_contradicted_by(answer.value, reader)
         needs_recall = locator_set.observe(answer.value, reader, is_doubted=is_doubted, may_err=self._model_errs)
         located = Located(locator_set.id, locator_set.agreeing_with(answer.value, reader))
         if location.reading and not are_same(location.reading.value, answer.value, request.field):
             if locator_set.locate(reader).reading:  # One answer that a check doubts has not shaken them.
-                recalls.begin_probing(self._values, locator_set, batch)
+                recalls.probe_around(self._values, locator_set, self._item.id, first_batch)
                 return None
             if answer.value is None:
                 locator_set.add_exception(location.reading.value)
             if self._is_proof(answer):
                 locator_set.retire([locator.id for locator in location.locators])
                 needs_recall = True
-            answer = _disputed(answer, location.reading.value, replace(located, disputed=True))
+            answer = _disputed(answer, location.reading.value, replace(located, disputed=True, disputed_in=batch))
         else:
             answer = self._in_old_wording(request, replace(answer, located=located if located.locators else None))
             if location.reading and batch:
                 self._values.vouch(locator_set, batch)
         if needs_recall:
-            self._values.recall_unaudited(locator_set, with_margin=True, including=batch)
+            self._values.recall_unaudited(locator_set, with_margin=True, including=first_batch)
         elif needs_probe:
-            recalls.begin_probing(self._values, locator_set, batch)
+            probe = recalls.probe_around if location.reading else recalls.probe_before
+            probe(self._values, locator_set, self._item.id, first_batch)
         return answer
 
     def _is_proof(self, answer: Found) -> bool:
@@ -278,14 +286,23 @@ class _Wave:
         old = self._previous[request.name].value
         if are_same(old, answer.value, request.field):
             return self._in_old_wording(request, answer)
-        disputed = _disputed(answer, old, replace(recalled, batch=None, disputed=True))
+        disputed = _disputed(answer, old, replace(recalled, batch=None, disputed=True, disputed_in=recalled.batch))
         if is_withdrawn:
             return disputed
         with self._sets.editing(recalled.locator_set) as locator_set:
             self._values.mark(self._item.id, request.name, "wrong")
-            recalls.widen(self._values, locator_set, recalled, is_proof=self._is_proof(answer))
-        # A probe that has led to no recall is one word against another.
-        return answer if recalled.batch in locator_set.recalled else disputed
+            if probe := self._probe_in(locator_set, recalled):
+                recalls.go_on_probing(self._values, locator_set, probe, recalled)
+                return disputed  # It is one word against another.
+            # A recall asks so many pages that even a good model errs on one of them.
+            locators = [record.locator for record in locator_set.with_ids(recalled.locators)]
+            is_proof = self._is_proof(answer) and (not is_named(locators) or overlap(old, answer.value))
+            recalls.widen(self._values, locator_set, recalled, is_proof=is_proof)
+        return answer
+
+    def _probe_in(self, locator_set: LocatorSet, located: Located) -> Probe | None:
+        """Return the probe for which this page is asked, unless a recall has made it needless."""
+        return None if located.batch in locator_set.recalled else locator_set.probe_of(self._item.id, located.batch)
 
 
 def _second_look(question: str, *values: FieldValue) -> str:

@@ -48,9 +48,16 @@ async def learn_from_people(
         for name, (value, is_typed, located) in verdicts.items():
             with LocatorSets(ctx.store.db).editing(page.locator_set(name).id) as locator_set:
                 values.mark(item.id, name, "replaced")
-                if locator_set.correct(value, page.reader(name, fields[name]), item.id if is_typed else None):
+                retires = locator_set.correct(value, page.reader(name, fields[name]), item.id if is_typed else None)
+                if retires:
                     values.recall_unaudited(locator_set, with_margin=False)
-                    # An audit has vouched for the corrected value, so it says little about the rest of that batch.
-                    if located and located.batch and located.locator_set == locator_set.id:
-                        values.recall(locator_set, [located.batch])
+                if located and located.locator_set == locator_set.id and (retires or not is_typed):
+                    values.recall(locator_set, _batches_around(located))
     return {name: digest([verdict.value]) for name, verdict in verdicts.items()}
+
+
+def _batches_around(located: Located) -> list[int]:
+    """An audit may have vouched for the value that a person has overruled. It says little about those beside it."""
+    if located.disputed_in:
+        return [located.disputed_in, located.disputed_in + 1]
+    return [located.batch] if located.batch else []

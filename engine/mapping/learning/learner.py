@@ -70,7 +70,7 @@ class Learner:
                 is_due = locator_set.has_taken_back(item.id, located.batch)
                 is_due |= locator_set.closing_audit == (item.id, located.batch)
                 # A post cannot be recalled, so it does not go out on the strength of an audit that is still to come.
-                is_due |= bool(self._ctx.pipeline.outward) and located.batch > locator_set.audited
+                is_due |= bool(self._ctx.pipeline.outward) and not locator_set.vouches_for(located.batch)
                 if is_due and not CORRECTED_VALUES.get(item.data, name):
                     due.append(name)
         return due

@@ -21,7 +21,7 @@ _MAX_CANDIDATES, _MAX_EXCEPTIONS = 60, 20
 _SHARE_OF_SLIPS = 0.02
 _VISIBLE = {Kind.LABEL, Kind.NEIGHBOUR, Kind.STRUCTURE}
 _NAMED = {Kind.LABEL, Kind.JSON_LD, Kind.META}
-"""The kinds in which the page itself says what a value is. The model errs more often than such locators."""
+"""The kinds in which the page itself says what a value is."""
 
 
 class Status(StrEnum):
@@ -124,6 +124,18 @@ class Location:
     obstacle: Obstacle | None = None
 
 
+@dataclass(frozen=True)
+class Probe:
+    """A value that is asked again to show whether those around a mismatch need a recall."""
+
+    item_id: str
+    batch: int
+    is_forward: bool
+    """It comes after the mismatch in the source's order, and so would the next probe."""
+    wrong_before: int = 0
+    """How many probes between it and the mismatch have differed from the model."""
+
+
 @dataclass
 class LocatorSet:
     id: int = 0
@@ -145,8 +157,9 @@ class LocatorSet:
     """How many were begun since the locators were last wrong."""
     recalled: set[int] = field(default_factory=set)
     """The batches whose values have to be asked again."""
-    probes: set[tuple[str, int]] = field(default_factory=set)
-    """The items that are asked again to show whether a batch needs a recall, each with that batch."""
+    questioned: set[int] = field(default_factory=set)
+    """The batches that were unaudited at a mismatch. Probes are only a sample, which is not enough for a post."""
+    probes: list[Probe] = field(default_factory=list)
     closing_audit: tuple[str, int] | None = None
     """The item that is asked again because no later page came to be audited, with its value's batch."""
     validated_by: str = ""
@@ -171,9 +184,15 @@ class LocatorSet:
     def is_in_question(self) -> bool:
         return not self.active or any(record.misses for record in self.active)
 
+    def probe_of(self, item_id: str, batch: int | None) -> Probe | None:
+        return next((probe for probe in self.probes if (probe.item_id, probe.batch) == (item_id, batch)), None)
+
     def has_taken_back(self, item_id: str, batch: int | None) -> bool:
         """Return True if the value that this item was given in this batch has to be compared with the model's."""
-        return batch in self.recalled or (item_id, batch) in self.probes
+        return batch in self.recalled or bool(self.probe_of(item_id, batch))
+
+    def vouches_for(self, batch: int) -> bool:
+        return batch <= self.audited and batch not in self.questioned
 
     def is_contradicted_by(self, value: FieldValue, reader: FieldReader) -> bool:
         """Return True if locators are trusted, and none of them makes of the page what the model does."""
@@ -224,7 +243,7 @@ class LocatorSet:
             self._add_candidates(value, reader)
         right, wrong, silent = self._sorted_by_result(value, reader)
         self.slips += is_doubted or (
-            any(record.pages > 1 and record.locator.place.kind in _NAMED for record in wrong)
+            is_named([record.locator for record in wrong if record.pages > 1])
             and all(record.pages < 2 for record in right)
         )
         # When a site changes, the answers move to one new place. A model's mistakes come from all over the page.
@@ -301,12 +320,14 @@ class LocatorSet:
     def _is_backed(self, retired: TrackRecord, reader: FieldReader) -> bool:
         """Return True if a locator that stays had a say in the unaudited values that a retired one gave.
 
-        One that finds nothing here, or was right on fewer pages, may have been silent about those values too.
+        Where a label is trusted, no value is taken without it. Any other locator may have been silent about those
+        values if it finds nothing here, or was right on fewer pages.
         """
-        since = max(retired.active_since, self.audited)
-        return any(
-            one.active_since <= since and one.pages >= retired.pages and reader.read(one.locator) for one in self.in_use
-        )
+        staying = [one for one in self.in_use if one.active_since <= max(retired.active_since, self.audited)]
+        has_label = any(one.locator.place.kind is Kind.LABEL for one in staying)
+        if has_label and retired.locator.place.kind is not Kind.LABEL:
+            return True
+        return any(one.pages >= retired.pages and reader.read(one.locator) for one in staying)
 
     def _is_exception(self, value: FieldValue) -> bool:
         return bool(self.exceptions) and _mark(value) in self.exceptions
@@ -348,6 +369,11 @@ def model_errs(sets: Sequence[LocatorSet]) -> bool:
     """Return True if the model has slipped so often on a layout's fields that one mismatch proves nothing."""
     slips = sum(one.slips for one in sets)
     return slips > 1 and slips >= _SHARE_OF_SLIPS * sum(one.asked for one in sets)
+
+
+def is_named(locators: Sequence[Locator]) -> bool:
+    """Return True if the page itself says what the locators' value is. The model errs more often than such locators."""
+    return any(locator.place.kind in _NAMED for locator in locators)
 
 
 def _mark(value: FieldValue) -> str:

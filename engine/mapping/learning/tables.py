@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from engine.base.clock import stamp
 from engine.core.item import AT_ONCE, PERSON
 from engine.core.state import adapter_for
-from engine.mapping.learning.locator_set import LocatorSet
+from engine.mapping.learning.locator_set import LocatorSet, Probe
 from engine.store.database import Database, to_json
 
 _MIN_SIMILARITY = 0.5
@@ -37,6 +37,13 @@ class Unaudited(NamedTuple):
     locator_set: int
     values: int
     oldest: datetime
+
+
+class Neighbour(NamedTuple):
+    item_id: str
+    batch: int
+    stands: bool
+    """The item still has the locators' value, and can be asked again."""
 
 
 def similarity(one: Set[str], other: Set[str]) -> float:
@@ -155,21 +162,21 @@ class LocatedValues:
                  AND batch IN (SELECT value FROM json_each(?)) RETURNING item_id"""
         self._wake([item_id for (item_id,) in self._db.execute(sql, [locator_set.id, to_json([*batches])]).fetchall()])
 
-    def probe(self, locator_set: LocatorSet, last_batch: int) -> None:
-        """Have the latest value up to a batch asked again. Call this while the set is being edited."""
-        sql = """SELECT item_id, batch FROM located_values JOIN items ON items.id = item_id
-                 WHERE locator_set = ? AND batch <= ? AND located_values.state IN ('given', 'audited')
-                 AND status != 'rejected' ORDER BY batch DESC, given_at DESC, seq DESC LIMIT 1"""
-        for item_id, batch in self._db.execute(sql, [locator_set.id, last_batch]).fetchall():
-            locator_set.probes.add((item_id, batch))
-            sql = "UPDATE located_values SET state = 'recalled' WHERE item_id = ? AND locator_set = ?"
-            self._db.execute(sql, [item_id, locator_set.id])
-            self._wake([item_id])
+    def neighbours(self, set_id: int, item_id: str, first_batch: int, *, is_forward: bool) -> list[Neighbour]:
+        """Return the values from a batch on that lie on one side of an item, the nearest first."""
+        sql = """SELECT item_id, batch, located.state IN ('given', 'audited') AND status != 'rejected',
+                        (seq - (SELECT seq FROM items WHERE id = ?)) * ? AS distance
+                 FROM located_values AS located CROSS JOIN items ON items.id = item_id
+                 WHERE locator_set = ? AND batch >= ? AND distance > 0 ORDER BY distance"""
+        rows = self._db.execute(sql, [item_id, 1 if is_forward else -1, set_id, first_batch])
+        return [Neighbour(neighbour, batch, bool(stands)) for neighbour, batch, stands, _ in rows]
 
-    def count_wrong(self, set_id: int, batch: int) -> int:
-        """Count the wrong values of a batch and of the next, in which a row of probes may have begun."""
-        sql = "SELECT count(*) FROM located_values WHERE locator_set = ?1 AND batch IN (?2, ?2 + 1) AND state = 'wrong'"
-        return int(self._db.value(sql, [set_id, batch]))
+    def probe(self, locator_set: LocatorSet, probe: Probe) -> None:
+        """Have one value asked again. Call this while the set is being edited."""
+        locator_set.probes.append(probe)
+        sql = "UPDATE located_values SET state = 'recalled' WHERE item_id = ? AND locator_set = ?"
+        self._db.execute(sql, [probe.item_id, locator_set.id])
+        self._wake([probe.item_id])
 
     def has_recalled(self, playbook: str) -> bool:
         return bool(self._db.value(f"SELECT 1 {_OF_A_PLAYBOOK} AND located.state = 'recalled' LIMIT 1", [playbook]))
