@@ -152,7 +152,7 @@ def test_one_probe_that_differs_gets_a_doubt_and_recalls_nothing(trained):
     assert trained.wrong() == []
 
 
-def test_three_probes_that_differ_retire_the_locators(erring):
+def test_five_probes_that_differ_retire_the_locators(erring):
     add(erring, 20, mixed_up)
     read(erring, 1, renamed)
     read(erring, 4, mixed_up)

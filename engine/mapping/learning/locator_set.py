@@ -28,7 +28,7 @@ class Status(StrEnum):
     CANDIDATE = "candidate"
     ACTIVE = "active"
     SUSPENDED = "suspended"
-    """It, or the set as a whole, was just wrong. It gives no value, but another one from it has the model asked."""
+    """It has just been wrong. It gives no value, but another value from it still has the model asked."""
     RETIRED = "retired"
     """It has to be right on more pages than a candidate before it is used again."""
 
@@ -85,7 +85,7 @@ class TrackRecord:
         self.streak, self.misses = 0, self.misses + 1
         self.stray_misses += is_stray and self.misses > 1  # The first cannot show whether others will follow it.
         if self.is_in_use and (self.misses > 1 or not is_doubted):
-            self.suspend()
+            self.status = Status.SUSPENDED
             if self.misses - self.stray_misses / 2 >= _MISSES_TO_RETIRE:
                 self.retire()
 
@@ -93,9 +93,6 @@ class TrackRecord:
         self.silences += 1
         if self.silences >= _SILENCES_TO_DROP and self.is_in_use:
             self.status, self.streak, self.corrected_in = Status.CANDIDATE, 0, []
-
-    def suspend(self) -> None:
-        self.status, self.streak = Status.SUSPENDED, 0
 
     def retire(self, *, with_penalty: bool = True) -> None:
         # One change of the site shows on many pages, and counts once.
@@ -215,6 +212,10 @@ class LocatorSet:
         lacks_a_kind = Kind.LABEL not in kinds and {one.place.kind for one in active} & _VISIBLE - kinds
         if not giving or lacks_a_kind or not (reading := reader.read(giving[0])):
             return Location(obstacle=Obstacle.SURPRISE)
+        # A lesser locator that was silent on the mismatch would go on giving the very values that are in question.
+        suspended = (record.locator for record in in_use if record.status is Status.SUSPENDED)
+        if any(KIND_ORDER[one.place.kind] < KIND_ORDER[giving[0].place.kind] and reader.read(one) for one in suspended):
+            return Location(obstacle=Obstacle.UNTRAINED)
         others = (other.value for other in readings if other.value != reading.value)
         if not all(are_same(other, reading.value, reader.field) for other in others):
             return Location(obstacle=Obstacle.SURPRISE)
@@ -256,10 +257,6 @@ class LocatorSet:
         for record in wrong if not is_unusual else ():
             is_stray = is_scattered and (reading := reader.read(record.locator)) and not overlap(reading.value, value)
             record.count_miss(is_doubted=is_doubted, is_stray=bool(is_stray))
-        # One that finds a value on only some pages would go on giving the very values that are in question.
-        if location.reading and not any(record.status is Status.ACTIVE for record in (*right, *wrong)):
-            for record in self.active:
-                record.suspend()
         # A locator that fits only lists of one entry is right often enough never to be retired by its misses.
         if reader.field.type == "list" and any(record in before for record in right):
             for record in wrong:

@@ -11,7 +11,7 @@ from engine.mapping.learning.tables import LocatedValues
 
 _SHARE_OF_MODEL_ERRORS = 0.25
 """If no more of a recalled batch than this differs from the model, the model may be the one that is wrong."""
-_WRONG_PROBES_TO_RECALL = 3
+_WRONG_PROBES_TO_RECALL = 5
 """A model that errs seldom does so on this many pages in a row."""
 
 
