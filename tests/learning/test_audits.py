@@ -136,6 +136,15 @@ def test_a_probe_is_chosen_beside_its_cause_however_late_that_is_answered(traine
     assert trained.wrong() == []
 
 
+def test_values_that_have_moved_to_no_fixed_place_are_asked_again(erring):
+    def in_running_text(one):
+        page, word = labelled(one | {"author": one["translator"]}), "x" * (one["number"] % 30 + 1)
+        return page.replace("</dl>", f"</dl><p>{word} nennt {word} {one['author']} {word}.</p>")
+
+    read(erring, 90, in_running_text)
+    assert erring.wrong() == []
+
+
 def test_an_answer_without_evidence_does_not_end_the_probes(erring):
     add(erring, 10)
     add(erring, 31, mixed_up)

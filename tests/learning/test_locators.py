@@ -166,8 +166,8 @@ def staff(number, tag=False):
     return names, reader(head + "".join(f"<p class={label}><b>{label}:</b> {name}</p>" for label, name in rows), "text")
 
 
-@pytest.mark.parametrize(("rows", "is_retired"), [([1, 1, 1], True), ([1, 2, 3, 4], False), ([1, 2, 3, 4, 5], True)])
-def test_an_erring_model_retires_a_locator_sooner_if_its_answers_stand_in_one_place(rows, is_retired):
+@pytest.mark.parametrize(("rows", "is_retired"), [([1, 1, 1], True), ([1, 2, 3, 4, 5], False)])
+def test_an_erring_model_retires_a_locator_only_if_its_answers_stand_in_one_place(rows, is_retired):
     locators = LocatorSet()
     for number, row in enumerate([0] * 5 + rows):
         names, page = staff(number)

@@ -45,8 +45,6 @@ class TrackRecord:
     streak: int = 0
     """The same since it was last wrong."""
     misses: int = 0
-    stray_misses: int = 0
-    """How many of the misses look like the model's own mistakes. Each counts half towards retiring the locator."""
     silences: int = 0
     """On how many pages in a row no locator of its kind found the value."""
     penalties: int = 0
@@ -74,19 +72,23 @@ class TrackRecord:
         self.values = [*dict.fromkeys([*self.values, _mark(value)])][:2]
         if self.is_in_use:
             if self.streak >= _PAGES_TO_RESUME:
-                self.status, self.misses, self.stray_misses = Status.ACTIVE, 0, 0
+                self.status, self.misses = Status.ACTIVE, 0
             return
         is_confirmed = self.streak >= PAGES_TO_TRUST * 3**self.penalties or self.is_taught
         if is_confirmed and (len(self.values) > 1 or self.locator.place.kind in (Kind.LABEL, Kind.JSON_LD)):
-            self.status, self.misses, self.stray_misses, self.active_since = Status.ACTIVE, 0, 0, batch
+            self.status, self.misses, self.active_since = Status.ACTIVE, 0, batch
 
     def count_miss(self, *, is_doubted: bool, is_stray: bool) -> None:
-        """Count an answer that differs. A single one that a check doubts is probably the model's mistake."""
-        self.streak, self.misses = 0, self.misses + 1
-        self.stray_misses += is_stray and self.misses > 1  # The first cannot show whether others will follow it.
-        if self.is_in_use and (self.misses > 1 or not is_doubted):
+        """Count an answer that differs. A single one that a check doubts is probably the model's mistake.
+
+        Stray answers, which look like such mistakes, keep a locator suspended but do not retire it. They come in
+        clusters, since each has waited for the model's second look while the right ones were already counted.
+        """
+        self.streak, is_first = 0, not self.misses
+        self.misses += is_first or not (is_stray and self.is_in_use)
+        if self.is_in_use and not (is_first and is_doubted):
             self.status = Status.SUSPENDED
-            if self.misses - self.stray_misses / 2 >= _MISSES_TO_RETIRE:
+            if self.misses >= _MISSES_TO_RETIRE:
                 self.retire()
 
     def count_silence(self) -> None:
