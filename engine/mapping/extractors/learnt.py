@@ -67,7 +67,7 @@ class _Wave:
         self._sets, self._values = LocatorSets(ctx.store.db), LocatedValues(ctx.store.db)
         self._previous = EXTRACTED.read(item.data)
         self._first_unaudited: dict[str, int] = {}
-        """Each field's batch when the page was read. Later audits may be answered before this page is."""
+        """Each field's first unaudited batch when the page was read. Later audits may be answered sooner."""
         self._model_errs = False
         """As it was known before this page's answers. Two swapped values must not pass for two mistakes."""
 

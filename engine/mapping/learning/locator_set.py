@@ -33,9 +33,6 @@ class Status(StrEnum):
     """It has to be right on more pages than a candidate before it is used again."""
 
 
-_IN_USE = frozenset((Status.ACTIVE, Status.SUSPENDED))
-
-
 @dataclass
 class TrackRecord:
     locator: Locator
@@ -61,7 +58,7 @@ class TrackRecord:
 
     @property
     def is_in_use(self) -> bool:
-        return self.status in _IN_USE
+        return self.status in (Status.ACTIVE, Status.SUSPENDED)
 
     @property
     def is_taught(self) -> bool:
@@ -172,8 +169,8 @@ class LocatorSet:
     @property
     def in_use(self) -> list[TrackRecord]:
         """Locators that people's corrections have taught displace those that were learnt from the model."""
-        records = [record for record in self.records if record.status in _IN_USE]
-        return [record for record in records if record.corrected_in and record.is_taught] or records
+        records = [record for record in self.records if record.is_in_use]
+        return [record for record in records if record.is_taught] or records
 
     @property
     def active(self) -> list[TrackRecord]:
@@ -218,8 +215,7 @@ class LocatorSet:
         suspended = (record.locator for record in in_use if record.status is Status.SUSPENDED)
         if any(KIND_ORDER[one.place.kind] < KIND_ORDER[giving[0].place.kind] and reader.read(one) for one in suspended):
             return Location(obstacle=Obstacle.UNTRAINED)
-        others = (other.value for other in readings if other.value != reading.value)
-        if not all(are_same(other, reading.value, reader.field) for other in others):
+        if not all(are_same(other.value, reading.value, reader.field) for other in readings):
             return Location(obstacle=Obstacle.SURPRISE)
         # Where a label has more beside it than usual, one locator may still read a part of that.
         unread = {one.place for one in active} - {one.place for one in giving} if len(giving) < len(active) else ()

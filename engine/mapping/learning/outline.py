@@ -19,7 +19,6 @@ _NOT_TEXT = frozenset(("script", "style", "template", "noscript", "svg", "select
 _SEPARATORS = " :|,;·•»›"
 _DASHES = re.compile(r"^[–—-] | [–—-]$")
 _MAX_LABEL_LENGTH = 40
-_LABEL_REACH = 2 * _MAX_LABEL_LENGTH
 _MAX_PATH_LENGTH = 300
 NO_PARENT = -1
 
@@ -120,7 +119,7 @@ def trimmed(text: str) -> str:
 
 def label_key(text: str) -> str | None:
     """Return the form in which labels are compared, or None if the text is none. It ends at the first colon."""
-    return _label_key(text[:_LABEL_REACH])
+    return _label_key(text[: 2 * _MAX_LABEL_LENGTH])
 
 
 @lru_cache(maxsize=4096)
@@ -144,7 +143,7 @@ def outline_of_tree(tree: "LexborHTMLParser") -> Outline:
     outline = Outline(json_ld={path: texts_at(documents, path) for path in paths_in(documents)}, meta=_meta(tree))
     if tree.body:
         _walk(tree.body, outline, visible.BLOCK_TAGS | {"br", "hr", "button"})
-    outline.label_keys = [_label_key(text[:_LABEL_REACH]) for text in outline.texts]
+    outline.label_keys = list(map(label_key, outline.texts))
     return outline
 
 
