@@ -5,12 +5,7 @@ import threading
 
 import pytest
 
-from tests.support.catalogue import FIELDS, labelled
-
-
-def mixed_up(one):
-    """The page has each person under the other's label. The model knows better."""
-    return labelled(one | {"author": one["translator"], "translator": one["author"]})
+from tests.support.catalogue import FIELDS, labelled, mixed_up
 
 
 def renamed(one):
@@ -81,11 +76,6 @@ def disputed(catalogue):
     return {
         number for number, item in items if any(one["reason_code"] == "learning.disputed" for one in item["doubts"])
     }
-
-
-def pending_file(catalogue, number):
-    item_id = catalogue.items()[number]["id"]
-    return next(path for path in catalogue.ws.files("pending") if item_id in path.name)
 
 
 def test_a_locator_that_finds_nothing_any_more_does_not_vouch_for_those_that_went_wrong(catalogue):
@@ -175,7 +165,7 @@ def test_a_person_who_takes_the_models_side_has_the_values_around_it_asked_again
     add(erring, 2, mixed_up)
     read(erring, 60)
     assert disputed(erring) == {99, 100}
-    erring.ws.move(pending_file(erring, 99), "approved")
+    erring.ws.move(erring.file(99, "pending"), "approved")
     erring.run()
     assert [name for _, name, _ in erring.wrong() if name == "author"] == []
 
@@ -194,19 +184,16 @@ def test_pages_that_have_the_value_elsewhere_cause_few_probes(trained):
 
 @pytest.mark.parametrize("last_draft", ["is edited", "waits for its turn"])
 def test_no_post_goes_out_with_a_value_whose_probe_cannot_be_asked(catalogue, last_draft):
-    ws, limit = catalogue.ws, 500 if last_draft == "is edited" else 1
-    catalogue.playbook('generate: {template: "{{ fields.title }} von {{ fields.author }}"}', "check")
-    ws.change("    steps:", "    platforms: [outbox]\n    backlog: 500\n    steps:")
-    ws.change("then: approve", "then: review")
-    outbox = f"outbox: {{adapter: folder, limits: {{max_posts_per_day: {limit}}}}}"
-    ws.playbook(ws.path.read_text() + f"      - publish\nmode: live\nplatforms: {{{outbox}}}\n")
+    ws = catalogue.ws
+    catalogue.posting_playbook(by_person=True, posts_per_day=500 if last_draft == "is edited" else 1)
+    ws.change("    steps:", "    backlog: 500\n    steps:")
     train(catalogue, errs=True)
     for path in ws.files("pending")[1:]:
         ws.move(path, "rejected")
     ws.approve_all()
     read(catalogue, 4, mixed_up)
     if last_draft == "is edited":
-        ws.change("Band 63 von", "Band 63, neu von", pending_file(catalogue, 63))
+        ws.change("Band 63 von", "Band 63, neu von", catalogue.file(63, "pending"))
     else:
         ws.approve_all()
     catalogue.run()

@@ -63,11 +63,7 @@ def test_a_field_is_asked_when_the_value_that_it_needs_changes(catalogue):
 @pytest.mark.parametrize("by_person", [False, True], ids=["by a rule", "by a person"])
 def test_no_post_goes_out_with_a_value_that_no_audit_has_covered(catalogue, by_person):
     ws = catalogue.ws
-    catalogue.playbook('generate: {template: "{{ fields.title }} von {{ fields.author }}"}', "check")
-    ws.change("    steps:", "    platforms: [outbox]\n    steps:")
-    ws.change("then: approve", "then: review" if by_person else "then: approve")
-    outbox = "outbox: {adapter: folder, limits: {max_posts_per_day: 50}}"
-    ws.playbook(ws.path.read_text() + f"      - publish\nmode: live\nplatforms: {{{outbox}}}\n")
+    catalogue.posting_playbook(by_person=by_person, posts_per_day=50)
     for count, layout in ((12, unlabelled), (2, swapped)):
         catalogue.add(count, layout)
         catalogue.run()

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from tests.support.catalogue import FIELDS, labelled, redesigned, unlabelled
+from tests.support.catalogue import FIELDS, labelled, mixed_up, redesigned, unlabelled
 
 
 def extractors(item):
@@ -15,10 +15,10 @@ def extractors(item):
 
 def correct(catalogue, number, old, new):
     """Reopen a profile, replace a value in its file, and approve it."""
-    ws, item_id = catalogue.ws, catalogue.items()[number]["id"]
-    path = ws.move(next(path for path in ws.files("done") if item_id in path.name), "pending")
+    ws = catalogue.ws
+    ws.move(catalogue.file(number, "done"), "pending")
     ws.run()
-    (path,) = [path for path in ws.files("pending") if item_id in path.name]
+    path = catalogue.file(number, "pending")
     ws.change(old, new, path)
     ws.move(path, "approved")
 
@@ -67,7 +67,7 @@ def test_the_last_values_are_audited_when_a_day_has_passed(catalogue):
         (labelled, partial(labelled, swapped=True)),
         (labelled, redesigned),
         (unlabelled, partial(unlabelled, swapped=True)),
-        (labelled, lambda one: labelled(one | {"author": one["translator"], "translator": one["author"]})),
+        (labelled, mixed_up),
     ],
     ids=["labelled rows swap", "redesign", "unlabelled rows swap", "values swap under their labels"],
 )

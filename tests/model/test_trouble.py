@@ -1,5 +1,4 @@
 import asyncio
-import socket
 import threading
 
 import pytest
@@ -8,6 +7,7 @@ from engine.base.errors import Unavailable
 from engine.services.model.breaker import breaker_state
 from engine.services.model.question import Question
 from tests.support.fixtures.model import Raw, completion, error
+from tests.support.ports import reserved_port
 from tests.support.workspace import eventually
 
 
@@ -52,9 +52,7 @@ def test_trouble_pauses_all_items_with_one_message_and_the_next_start_goes_on(as
 
 
 def test_a_server_that_is_down(asking, ws):
-    with socket.socket() as bound:
-        bound.bind(("127.0.0.1", 0))
-        asking("max_attempts: 1", url=f"http://127.0.0.1:{bound.getsockname()[1]}/v1").run()
+    asking("max_attempts: 1", url=f"http://127.0.0.1:{reserved_port()}/v1").run()
     assert "does not answer (no connection" in ws.item()["reason"]
 
 

@@ -69,6 +69,11 @@ def unlabelled(one, *, swapped=False):
     return frame(one, f'<main class="book"><h1>{one["title"]}</h1><ul class="facts">{lines}</ul>{BLURB}</main>')
 
 
+def mixed_up(one):
+    """The page has each person under the other's label. The model knows better."""
+    return labelled(one | {"author": one["translator"], "translator": one["author"]})
+
+
 def redesigned(one):
     cells = [("Übertragen von", one["translator"]), ("Von", one["author"]), ("Datum", one["written_date"])]
     rows = "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in [*cells, ("Seiten", one["pages"])])
@@ -93,6 +98,15 @@ class Catalogue:
         more = "".join(f"      - {step}\n" for step in steps)
         self.ws.playbook(PLAYBOOK.format(llm=self.llm.url, learn=learn, fields=listed, steps=more))
 
+    def posting_playbook(self, *, by_person, posts_per_day):
+        """Make a post of each book, with its title and author."""
+        ws = self.ws
+        self.playbook('generate: {template: "{{ fields.title }} von {{ fields.author }}"}', "check")
+        ws.change("    steps:", "    platforms: [outbox]\n    steps:")
+        ws.change("then: approve", "then: review" if by_person else "then: approve")
+        outbox = f"outbox: {{adapter: folder, limits: {{max_posts_per_day: {posts_per_day}}}}}"
+        ws.playbook(ws.path.read_text() + f"      - publish\nmode: live\nplatforms: {{{outbox}}}\n")
+
     def add(self, count, layout=labelled):
         for one in map(book, range(len(self.books), len(self.books) + count)):
             self.books.append(one)
@@ -107,6 +121,11 @@ class Catalogue:
 
     def items(self):
         return {int(item["source_url"].rpartition("/")[2]): item for item in self.ws.items()}
+
+    def file(self, number, folder):
+        item_id = self.items()[number]["id"]
+        (path,) = [path for path in self.ws.files(folder) if item_id in path.name]
+        return path
 
     def published(self):
         """The public values by the book's number."""
